@@ -1,0 +1,61 @@
+"""What datasets give and what systems answer."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from hlbench.documents import Document, Span
+
+
+@dataclass(frozen=True)
+class Example:
+    """A document with what people made of it. Only oracles, training and metrics see one."""
+
+    document: Document
+    references: tuple[tuple[str, ...], ...] = ()
+    """Alternative abstracts, each a tuple of sentences. Most datasets have one."""
+    spans: tuple[Span, ...] | None = None
+    """Gold highlights, where there are any."""
+
+    @cached_property
+    def abstract(self) -> Document:
+        """The first reference, with its words and sentences. Empty if there is none."""
+        return Document.from_sentences(self.document.id, next(iter(self.references), ()))
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A system's answer for one document: spans, or else the sentences of a text.
+
+    A highlighter may return bare spans or text. It needs this class only to add `counts`,
+    which its row sums over the documents, or `shares` (from 0 to 1), which its row averages.
+    """
+
+    spans: tuple[Span, ...] | None = None
+    sentences: tuple[str, ...] = ()
+    counts: Mapping[str, int] = field(default_factory=dict)
+    shares: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A prediction or a reference as a metric sees it."""
+
+    sentences: tuple[str, ...]
+    """The sentences of a text, or the text of each span."""
+    spans: tuple[Span, ...] | None = None
+    """None unless the summary is made of highlights."""
+
+    @classmethod
+    def from_spans(cls, document: Document, spans: Iterable[Span]) -> Self:
+        """The summary that the spans make of the document."""
+        spans = tuple(spans)
+        return cls(tuple([document.text[start:end] for start, end in spans]), spans)
+
+    @classmethod
+    def from_prediction(cls, document: Document, prediction: Prediction) -> Self:
+        """The summary that a system made of the document."""
+        if prediction.spans is None:
+            return cls(prediction.sentences)
+        return cls.from_spans(document, prediction.spans)
