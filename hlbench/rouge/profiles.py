@@ -1,0 +1,64 @@
+"""The three ways in which text becomes ROUGE's tokens."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from hlbench.errors import UsageError
+from hlbench.rouge.perl_stemming import perl_stem
+from hlbench.rouge.unicode_words import unicode_words
+from hlbench.text import stemming
+
+ProfileName = Literal["unicode", "rouge-score", "rouge155"]
+
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+_TREEBANK_BRACKET = re.compile("-[lrLR][rscRSC][bB]-")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A tokenizer.
+
+    `words` must break at every ASCII character that is not a letter or digit, and keep a run
+    of ASCII letters and digits as one lower-case word: batches are encoded on that promise.
+    """
+
+    words: Callable[[str], list[str]]
+    stem: Callable[[str], str]
+    reads_treebank_brackets: bool = False
+
+    def prepare(self, text: str) -> str:
+        """Take out what looks like a word but is punctuation."""
+        return _TREEBANK_BRACKET.sub(" ", text) if self.reads_treebank_brackets else text
+
+
+def _rouge_score_words(text: str) -> list[str]:
+    # Lower-casing first makes ASCII letters of a few others, such as the Kelvin sign.
+    return _ASCII_WORD.findall(text.lower())
+
+
+def _perl_words(text: str) -> list[str]:
+    return [word.lower() for word in _ASCII_WORD.findall(text)]
+
+
+_BY_NAME = {
+    "unicode": Profile(unicode_words, stemming.stem, reads_treebank_brackets=True),
+    "rouge-score": Profile(_rouge_score_words, stemming.stem),
+    "rouge155": Profile(_perl_words, perl_stem),
+}
+PROFILES = tuple(_BY_NAME)
+
+
+def find_profile(name: str) -> Profile:
+    """The profile of that name."""
+    if name not in _BY_NAME:
+        raise UsageError(f"Unknown ROUGE profile {name!r}. Choose from: {', '.join(PROFILES)}.")
+    return _BY_NAME[name]
+
+
+def tokenize(text: str, profile: str = "unicode", stem: bool = True) -> list[str]:
+    """The tokens that ROUGE compares for this text."""
+    rules = find_profile(profile)
+    words = rules.words(rules.prepare(text))
+    return [rules.stem(word) for word in words] if stem else words
