@@ -9,8 +9,8 @@ from hlbench.text import porter
 
 _LISTS = "rouge_metric/RELEASE-1.5.5/data/WordNet-2.0-Exceptions"
 # The last list to hold a word wins, and Perl reads them in the file system's order.
-# This order, which takes "best" and "better" to "good", reproduces published scores.
-_LIST_ORDER = ("noun", "adv", "verb", "adj")
+# This order, which takes "best" and "better" to "well", is behind the scores we test against.
+_LIST_ORDER = ("adj", "adv", "noun", "verb")
 
 _SHORT = re.compile(porter.SHORT_SYLLABLE)
 _step_2 = porter.Rules(porter.STEP_2 | {"logi": "log"}, measure_above=0).apply

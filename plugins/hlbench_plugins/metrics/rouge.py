@@ -1,0 +1,39 @@
+"""The `rouge` metric."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import hlbench
+
+
+@dataclass(frozen=True)
+class Rouge:
+    """ROUGE-1, 2, L and Lsum against each document's best reference."""
+
+    profile: Annotated[Literal["unicode", "rouge-score", "rouge155"], "how text becomes tokens"] = (
+        "unicode"
+    )
+    stem: Annotated[bool, "whether words are stemmed"] = True
+
+    def score(
+        self,
+        documents: Sequence[hlbench.Document],
+        predictions: Sequence[hlbench.Summary],
+        references: Sequence[Sequence[hlbench.Summary]],
+    ) -> hlbench.Scores:
+        """Precision, recall and F1 for each document."""
+        from hlbench import rouge
+
+        return rouge.score(
+            [prediction.sentences for prediction in predictions],
+            [[reference.sentences for reference in alternatives] for alternatives in references],
+            profile=self.profile,
+            stem=self.stem,
+        )
+
+
+@hlbench.hookimpl
+def register_metrics(register: hlbench.Register) -> None:
+    """Offer the metric."""
+    register("rouge", Rouge)

@@ -1,0 +1,56 @@
+"""The `rouge-package` metric, for checking hlbench's ROUGE against an independent one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import hlbench
+
+_METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+_MEASURES = ("precision", "recall", "f1")
+
+
+@dataclass(frozen=True)
+class RougePackage:
+    """ROUGE from Google's rouge-score package itself: slow, and equal to its profile."""
+
+    stem: Annotated[bool, "whether words are stemmed"] = True
+
+    def score(
+        self,
+        documents: Sequence[hlbench.Document],
+        predictions: Sequence[hlbench.Summary],
+        references: Sequence[Sequence[hlbench.Summary]],
+    ) -> hlbench.Scores:
+        """Precision, recall and F1 for each document, or 0 where it has no reference."""
+        try:
+            from rouge_score.rouge_scorer import RougeScorer
+            from rouge_score.tokenizers import DefaultTokenizer
+        except ModuleNotFoundError:
+            raise hlbench.HlbenchError(
+                "rouge-package needs the rouge-score package. Run: pip install rouge-score"
+            ) from None
+
+        # Left to choose the same tokenizer itself, the package sets up the root logger.
+        scorer = RougeScorer(_METRICS, tokenizer=DefaultTokenizer(self.stem))
+        results = [
+            scorer.score_multi(list(map(_as_lines, alternatives)) or [""], _as_lines(prediction))
+            for prediction, alternatives in zip(predictions, references, strict=True)
+        ]
+        return {
+            metric: {
+                measure: [100.0 * result[metric][index] for result in results]
+                for index, measure in enumerate(_MEASURES)
+            }
+            for metric in _METRICS
+        }
+
+
+def _as_lines(summary: hlbench.Summary) -> str:
+    return "\n".join(sentence.replace("\n", " ") for sentence in summary.sentences)
+
+
+@hlbench.hookimpl
+def register_metrics(register: hlbench.Register) -> None:
+    """Offer the metric."""
+    register("rouge-package", RougePackage)
