@@ -3,7 +3,7 @@
 import numpy as np
 
 from hlbench.compiled import compiled
-from hlbench.rouge.encoding import HALF_WORD, SPREAD, Integers
+from hlbench.rouge.arrays import HALF_WORD, SPREAD, Integers
 
 
 def ngram_hits(tokens: Integers, spans: Integers) -> tuple[Integers, Integers]:

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hlbench.errors import UsageError
-from hlbench.rouge.encoding import Integers, bounds_of, encode
+from hlbench.rouge.arrays import Integers, bounds_of
+from hlbench.rouge.encoding import Encoder, encoder_for
 from hlbench.rouge.ngrams import ngram_hits
-from hlbench.rouge.profiles import Profile, find_profile
+from hlbench.rouge.profiles import find_profile
 from hlbench.rouge.subsequences import lcs_hits
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -38,7 +39,7 @@ def score(
     metric the reference with the best F1 counts, the first on a tie; with none, the scores are 0.
     `threads` defaults to `NUMBA_NUM_THREADS`, or one a core, and never changes the result.
     """
-    rules = find_profile(profile)
+    encoder = encoder_for(find_profile(profile), stem)
     if len(predictions) != len(references):
         raise UsageError(
             f"ROUGE got {len(predictions)} predictions but references for {len(references)} "
@@ -50,7 +51,7 @@ def score(
 
     def score_from(start: int) -> None:
         batch = slice(start, start + size)
-        scores[:, :, batch] = _score_batch(predictions[batch], references[batch], rules, stem)
+        scores[:, :, batch] = _score_batch(predictions[batch], references[batch], encoder)
 
     starts = range(0, len(predictions), size)
     with ThreadPoolExecutor(threads) as pool:
@@ -64,8 +65,7 @@ def score(
 def _score_batch(
     predictions: Sequence[Sentences],
     references: Sequence[Sequence[Sentences]],
-    profile: Profile,
-    stem: bool,
+    encoder: Encoder,
 ) -> Floats:
     """Scores by metric, measure and document."""
     texts = [*predictions, *chain.from_iterable(references)]
@@ -74,7 +74,7 @@ def _score_batch(
             "ROUGE got a string where it needs a list of sentences. A prediction is a list of "
             "sentences, and a document's references are a list of such lists."
         )
-    tokens, bounds = encode(chain.from_iterable(texts), profile, stem)
+    tokens, bounds = encoder.encode(chain.from_iterable(texts))
     text_bounds, reference_bounds = bounds_of(texts), bounds_of(references)
     documents = np.repeat(np.arange(len(predictions)), np.diff(reference_bounds))
     others = np.arange(len(predictions), len(texts))

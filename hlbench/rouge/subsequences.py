@@ -6,12 +6,9 @@ LCS grows. A strip needs only one carry bit a column from the strip above it.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hlbench.compiled import compiled
-from hlbench.rouge.encoding import Bytes, Integers
-
-Words = NDArray[np.uint64]
+from hlbench.rouge.arrays import Bytes, Integers, Words
 
 _STRIP = 64
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)

@@ -1,0 +1,124 @@
+"""Compiled cutting of text into pieces, and numbering of the distinct ones.
+
+A piece is a run of UTF-8 bytes between ASCII spaces and punctuation, with ASCII in lower case.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hlbench.compiled import compiled
+from hlbench.rouge.arrays import HALF_WORD, SPREAD, Bytes, Integers, Words
+
+_WORD = 8  # bytes that are hashed and compared at once
+_NEWLINE = ord("\n")
+_FOLD = np.frombuffer(
+    bytes(byte if byte > 127 or chr(byte).isalnum() else 0 for byte in range(256)).lower(), np.uint8
+)
+# Masks that keep the first 0 to 8 bytes of a word.
+_KEEP = (255 * np.tri(_WORD + 1, _WORD, -1, dtype=np.uint8)).view(np.uint64).ravel()
+
+
+class Pieces(NamedTuple):
+    """A text's pieces, and the lines that they are on."""
+
+    windows: Words
+    """The eight bytes from each position of the text."""
+    edges: Integers
+    """The start and the end of each piece in turn."""
+    line_bounds: Integers
+    """How many pieces come before each newline."""
+
+
+def cut(text: str) -> Pieces:
+    """Find the pieces of a text that ends in a newline."""
+    raw = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    folded = np.zeros(len(raw) + _WORD, np.uint8)
+    edges = np.empty(len(raw) + 1, np.int64)
+    line_bounds = np.empty(np.count_nonzero(raw == _NEWLINE), np.int64)
+    _find_edges(raw, _FOLD, folded, edges, line_bounds)
+    windows = np.ndarray(len(raw) + 1, np.uint64, folded, strides=1)
+    return Pieces(windows, edges[: 2 * line_bounds[-1]], line_bounds)
+
+
+class PieceTable:
+    """Numbers distinct pieces in order of first sight. Exact: it compares every byte."""
+
+    def __init__(self, words: int) -> None:
+        self._store = np.empty(words, np.uint64)
+        self._slots = np.zeros((2 << (words - 1).bit_length(), 2), np.int32)
+        self._filled = np.zeros(2, np.int64)
+
+    @staticmethod
+    def words_for(pieces: Pieces) -> int:
+        """A size that is enough even if all the pieces are distinct."""
+        return len(pieces.windows) // _WORD + len(pieces.edges) // 2
+
+    def number(self, pieces: Pieces) -> Integers | None:
+        """The number of each piece, or None if the table ran out of room."""
+        numbers = np.empty(len(pieces.edges) // 2, np.int64)
+        table = self._slots, self._store, self._filled
+        return numbers if _number(pieces.windows, pieces.edges, _KEEP, *table, numbers) else None
+
+    def since(self, mark: int) -> tuple[list[str], int]:
+        """The pieces first seen after a mark (at first 0), in order, and the next mark."""
+        end = int(self._filled[1])
+        return list(filter(None, self._store[mark:end].tobytes().decode().split("\0"))), end
+
+
+@compiled
+def _find_edges(raw: Bytes, fold: Bytes, folded: Bytes, edges: Integers, lines: Integers) -> None:
+    found = line = 0
+    was_inside = False
+    for position in range(len(raw)):
+        byte = fold[raw[position]]
+        folded[position] = byte
+        # Always writing, and moving on only at an edge, avoids a branch that can't be predicted.
+        edges[found] = position
+        found += (byte != 0) != was_inside
+        was_inside = byte != 0
+        if raw[position] == _NEWLINE:
+            lines[line] = found // 2
+            line += 1
+
+
+@compiled
+def _number(
+    windows: Words,
+    edges: Integers,
+    keep: Words,
+    slots: Integers,
+    store: Words,
+    filled: Integers,
+    numbers: Integers,
+) -> bool:
+    """Fill `numbers`, and say whether there was room.
+
+    `store` holds the distinct pieces, each padded with zero bytes (at least one) to whole words.
+    `slots` is a hash table of their numbers plus one, and their places in the store. `filled`
+    counts the pieces and the words stored.
+    """
+    for piece in range(len(numbers)):
+        start = edges[2 * piece]
+        length = edges[2 * piece + 1] - start
+        whole, free = length // _WORD, filled[1]
+        if free + whole >= len(store):
+            return False
+        # The piece is written after the stored ones, and stays there if it turns out to be new.
+        key = store[free + whole] = windows[start + whole * _WORD] & keep[length % _WORD]
+        for word in range(whole):
+            store[free + word] = windows[start + word * _WORD]
+            key = (key * SPREAD ^ key >> HALF_WORD) + store[free + word]
+        slot = np.int64((key ^ key >> HALF_WORD) * SPREAD >> HALF_WORD)
+        same = -1
+        while same <= whole:
+            slot = (slot + 1) & (len(slots) - 1)
+            if slots[slot, 0] == 0:
+                filled[0] += 1
+                filled[1] += whole + 1
+                slots[slot, 0], slots[slot, 1] = filled[0], free
+            same = 0
+            while same <= whole and store[slots[slot, 1] + same] == store[free + same]:
+                same += 1
+        numbers[piece] = slots[slot, 0] - 1
+    return True
