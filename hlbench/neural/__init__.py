@@ -1,0 +1,47 @@
+"""What neural plugins share. This imports torch, so import it only when the plugin runs."""
+
+from hlbench.extras import require_extra
+
+require_extra("neural")
+
+from hlbench.neural.batches import map_batches, pad, token_batches  # noqa: E402
+from hlbench.neural.devices import (  # noqa: E402
+    choose_device,
+    device_name,
+    fast_dtype,
+    mixed_precision,
+)
+from hlbench.neural.items import Batch, Items  # noqa: E402
+from hlbench.neural.models import (  # noqa: E402
+    load_model,
+    load_tokenizer,
+    load_weights,
+    save_encoder,
+    save_weights,
+    window_of,
+)
+from hlbench.neural.pieces import Pieces, WordPieces, canonical  # noqa: E402
+from hlbench.neural.training import Recipe, fit  # noqa: E402
+
+__all__ = [
+    "Batch",
+    "Items",
+    "Pieces",
+    "Recipe",
+    "WordPieces",
+    "canonical",
+    "choose_device",
+    "device_name",
+    "fast_dtype",
+    "fit",
+    "load_model",
+    "load_tokenizer",
+    "load_weights",
+    "map_batches",
+    "mixed_precision",
+    "pad",
+    "save_encoder",
+    "save_weights",
+    "token_batches",
+    "window_of",
+]

@@ -1,0 +1,46 @@
+"""Where a model runs, and in what precision."""
+
+import os
+
+import torch
+
+from hlbench.errors import UsageError
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """The device for `auto`, `cpu`, `mps`, `cuda` or `cuda:N`. Under torchrun, this process's."""
+    cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    present = [*["cuda"] * bool(cards), *cards, *["mps"] * torch.backends.mps.is_available(), "cpu"]
+    name = present[0] if name == "auto" else name
+    if name not in present:
+        raise UsageError(f"there is no device '{name}' here. Choose auto, {', '.join(present)}.")
+    if name == "cuda":
+        name = cards[int(os.environ.get("LOCAL_RANK", 0)) % len(cards)]
+    return torch.device(name)
+
+
+def device_name(device: torch.device) -> str:
+    """The device as a row states it."""
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower."""
+    if device.type == "cuda":
+        native = torch.cuda.get_device_capability(device) >= (8, 0)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """A context that runs a float32 model's matrix products in `fast_dtype`."""
+    return torch.autocast(device.type, torch.bfloat16, fast_dtype(device) == torch.bfloat16)
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Whether a smaller batch might succeed. Only CUDA has an exception class for this."""
+    signs = ("out of memory", "can't allocate memory", "not enough memory")
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
+        sign in str(error) for sign in signs
+    )

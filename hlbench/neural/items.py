@@ -1,0 +1,84 @@
+"""Training items, packed on disk so that a corpus is never held as Python objects."""
+
+import tempfile
+from array import array
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike, NDArray
+
+from hlbench.neural.batches import Indexes, to_device
+
+
+class _Field:
+    """One value of every item, end to end in a temporary file."""
+
+    def __init__(self, first: NDArray[Any]) -> None:
+        self.scalar, self._inner_shape = first.ndim == 0, first.shape[1:]
+        self._dtype = {"f": np.float32, "b": np.bool_}.get(first.dtype.kind, np.int32)
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `seal`)
+        self._ends = array("q", [0])
+
+    def append(self, value: ArrayLike) -> None:
+        values = np.array(value, self._dtype, ndmin=1)
+        self._file.write(values.tobytes())
+        self._ends.append(self._ends[-1] + len(values))
+
+    def seal(self) -> None:
+        self.append(np.zeros((1, *self._inner_shape)))  # the padding, at index -1
+        with self._file as file:
+            file.flush()
+            self.values = np.asarray(np.memmap(file, self._dtype, "r"))
+        self.values = self.values.reshape(-1, *self._inner_shape)
+        self.bounds = np.frombuffer(self._ends, np.int64)[:-1]
+
+
+class Items:
+    """Items that are mappings with the same keys. A value is a number, or an array of any length.
+
+    An item's length, by which batches are cut, is that of its first value.
+    """
+
+    def __init__(self, items: Iterable[Mapping[str, ArrayLike]]) -> None:
+        self._fields: dict[str, _Field] = {}
+        for item in items:
+            if not self._fields:
+                self._fields = {name: _Field(np.asarray(value)) for name, value in item.items()}
+            for name, field in self._fields.items():
+                field.append(item[name])
+        for field in self._fields.values():
+            field.seal()
+        first = next(iter(self._fields.values()), None)
+        self.lengths: NDArray[np.int64] = np.diff(first.bounds if first else [0])
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def batch(self, indexes: Indexes, device: torch.device) -> "Batch":
+        """The items as tensors on the device."""
+        values, masks = {}, {}
+        for name, field in self._fields.items():
+            places = field.bounds[indexes]
+            if not field.scalar:
+                lengths = field.bounds[indexes + 1] - places
+                steps = np.arange(lengths.max())
+                mask = steps < lengths[:, None]
+                masks[name] = to_device(mask, device)
+                places = np.where(mask, places[:, None] + steps, -1)
+            values[name] = to_device(field.values[places], device)
+        return Batch(values, masks)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Items side by side: `batch[name]` is a tensor with one row an item, padded with zeros."""
+
+    values: Mapping[str, torch.Tensor]
+    masks: Mapping[str, torch.Tensor]
+    """For each array, where it is not padding."""
+
+    def __getitem__(self, name: str) -> torch.Tensor:
+        return self.values[name]

@@ -1,0 +1,131 @@
+"""Load and save models as safetensors and JSON. Nothing is unpickled, and no model's code runs."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from tokenizers import Tokenizer
+
+from hlbench.checkpoints import Checkpoint, Draft
+from hlbench.errors import DataError, HlbenchError
+from hlbench.neural.pieces import WordPieces
+from hlbench.pretrained import locate
+
+# Settings by which a configuration names code, kernels, other weight files or its own folder.
+_UNSAFE_SETTINGS = ("auto_map", "implementation", "_weights", "quantization", "_name_or_path")
+_ENCODER_FILES = ("config.json", "model.safetensors")
+_TOKENIZER_FILE = "tokenizer.json"
+
+
+def load_model(source: str | Checkpoint, kind: str = "AutoModel", **changes: Any) -> Any:
+    """A transformers model in float32, from a folder, a hub id or what `save_encoder` wrote.
+
+    `kind` names a transformers auto class. `changes` replace those settings that the model has.
+    """
+    import transformers
+
+    folder = _folder(source, *_ENCODER_FILES)
+    with _loading(source, "a model"):
+        settings = _safe(json.loads((folder / "config.json").read_bytes()))
+        config = transformers.AutoConfig.for_model(**settings)
+        config.update({name: value for name, value in changes.items() if hasattr(config, name)})
+        model, report = getattr(transformers, kind).from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+        raise DataError(f"{source} lacks {len(missing)} of its weights, such as {missing[0]}.")
+    return model.eval()
+
+
+def load_tokenizer(source: str | Checkpoint) -> WordPieces:
+    """The tokenizer that goes with `load_model(source)`."""
+    folder = _folder(source, _TOKENIZER_FILE)
+    with _loading(source, "a tokenizer"):
+        if (folder / _TOKENIZER_FILE).is_file():
+            return WordPieces(Tokenizer.from_file(str(folder / _TOKENIZER_FILE)))
+        if not any(folder.glob("vocab.*")) and not any(folder.glob("*.model")):
+            raise ValueError("it has no vocabulary")
+        from transformers import AutoTokenizer
+
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        return WordPieces(tokenizer.backend_tokenizer)
+
+
+def window_of(model: Any) -> int:
+    """How many pieces a transformers model takes at once, special tokens included."""
+    config = model.config
+    limit = getattr(config, "max_position_embeddings", None) or getattr(config, "n_positions", 512)
+    # RoBERTa and its kin number positions from just after the padding index.
+    skipped = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+    return int(limit if skipped is None else limit - skipped - 1)
+
+
+def save_encoder(draft: Draft, encoder: Any, pieces: WordPieces) -> None:
+    """Add a transformers model and its tokenizer to a checkpoint, in transformers' own layout."""
+    draft.write("config.json", json.dumps(_safe(encoder.config.to_dict()), indent=2))
+    save_weights(draft, "model.safetensors", encoder)
+    draft.write(_TOKENIZER_FILE, pieces.tokenizer.to_str())
+
+
+def save_weights(draft: Draft, name: str, module: torch.nn.Module) -> None:
+    """Add a module's weights to a checkpoint."""
+    draft.write(name, safetensors.torch.save(copy_weights(module), {"format": "pt"}))
+
+
+def load_weights(checkpoint: Checkpoint, name: str, module: torch.nn.Module) -> None:
+    """Give a module the weights that `save_weights` stored."""
+    module.load_state_dict(safetensors.torch.load_file(checkpoint.path(name)))
+
+
+def copy_weights(module: torch.nn.Module) -> dict[str, torch.Tensor]:
+    """A module's weights on the CPU, sharing memory with nothing."""
+    weights = module.state_dict()
+    return {name: value.to("cpu", copy=True).contiguous() for name, value in weights.items()}
+
+
+def _folder(source: str | Checkpoint, *files: str) -> Path:
+    if isinstance(source, Checkpoint):
+        return [source.path(name) for name in files][-1].parent
+    return locate(source)
+
+
+def _safe(settings: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _safe(value) if isinstance(value, dict) else value
+        for name, value in settings.items()
+        if not any(unsafe in str(name) for unsafe in _UNSAFE_SETTINGS)
+    }
+
+
+@contextmanager
+def _loading(source: str | Checkpoint, what: str) -> Iterator[None]:
+    """Silence transformers' load reports, and name the source in a failure."""
+    from transformers.utils import logging
+
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except HlbenchError:
+        raise
+    except Exception as error:  # tokenizers raises the bare class
+        name = source.folder if isinstance(source, Checkpoint) else source
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise DataError(
+            f"can't load {what} from {name} ({cause}). It needs config.json, a tokenizer and "
+            "safetensors weights, of an architecture that transformers has built in."
+        ) from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
