@@ -17,7 +17,7 @@ from hlbench.rouge.arrays import Integers
 from hlbench.rouge.pieces import PieceTable, cut
 from hlbench.rouge.profiles import Profile
 
-_TABLE_WORDS = 1 << 18  # room for about 170,000 distinct English words
+_TABLE_WORDS = 1 << 18  # room for about 130,000 distinct English words
 
 
 class Encoder:
@@ -34,8 +34,10 @@ class Encoder:
 
         Integers from different calls can't be compared.
         """
-        lines = "\n".join(["", *[sentence.replace("\n", " ") for sentence in sentences], ""])
-        pieces = cut(self._profile.prepare(lines))
+        lines = ["", *sentences, ""]
+        pieces = cut(self._profile.prepare("\n".join(lines)))
+        if len(pieces.line_bounds) >= len(lines):  # rare: a sentence has a newline of its own
+            return self.encode(line.replace("\n", " ") for line in lines[1:-1])
         with self._lock:
             while (numbers := self._table.number(pieces)) is None:
                 self._forget(max(_TABLE_WORDS, PieceTable.words_for(pieces)))
@@ -92,6 +94,7 @@ def _spell_out(numbers: Integers, spellings: Integers, bounds: Integers, tokens:
     """Fill `tokens` with the spelling of each piece in turn."""
     filled = 0
     for number in numbers:
-        for position in range(bounds[number], bounds[number + 1]):
+        position = bounds[number]
+        while position < bounds[number + 1]:  # a range would be vectorised, for one token
             tokens[filled] = spellings[position]
-            filled += 1
+            filled, position = filled + 1, position + 1

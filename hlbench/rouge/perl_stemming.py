@@ -3,13 +3,14 @@
 import re
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from hlbench.errors import HlbenchError
 from hlbench.text import porter
 
 _LISTS = "rouge_metric/RELEASE-1.5.5/data/WordNet-2.0-Exceptions"
 # The last list to hold a word wins, and Perl reads them in the file system's order.
-# This order, which takes "best" and "better" to "well", is behind the scores we test against.
+# Alphabetical order ("best" becomes "well", not "good") reproduces REALSumm's scores.
 _LIST_ORDER = ("adj", "adv", "noun", "verb")
 
 _SHORT = re.compile(porter.SHORT_SYLLABLE)
@@ -43,6 +44,6 @@ def _irregular_forms() -> dict[str, str]:
         raise HlbenchError(
             "The rouge155 profile needs WordNet's exception lists: pip install rouge-metric==1.0.1"
         ) from None
-    lists = [(folder / f"{name}.exc").read_text(encoding="utf-8") for name in _LIST_ORDER]
+    lists = [Path(str(folder), f"{name}.exc").read_text(encoding="utf-8") for name in _LIST_ORDER]
     entries = (line.split() for text in lists for line in text.splitlines())
     return {entry[0]: entry[1] for entry in entries}

@@ -6,6 +6,7 @@ A piece is a run of UTF-8 bytes between ASCII spaces and punctuation, with ASCII
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hlbench.compiled import compiled
 from hlbench.rouge.arrays import HALF_WORD, SPREAD, Bytes, Integers, Words
@@ -33,11 +34,11 @@ class Pieces(NamedTuple):
 def cut(text: str) -> Pieces:
     """Find the pieces of a text that ends in a newline."""
     raw = np.frombuffer(text.encode(errors="replace"), np.uint8)
-    folded = np.zeros(len(raw) + _WORD, np.uint8)
+    folded = np.zeros(len(raw) + 2 * _WORD, np.uint8)
     edges = np.empty(len(raw) + 1, np.int64)
     line_bounds = np.empty(np.count_nonzero(raw == _NEWLINE), np.int64)
     _find_edges(raw, _FOLD, folded, edges, line_bounds)
-    windows = np.ndarray(len(raw) + 1, np.uint64, folded, strides=1)
+    windows = np.ndarray(len(raw) + _WORD, np.uint64, folded, strides=1)
     return Pieces(windows, edges[: 2 * line_bounds[-1]], line_bounds)
 
 
@@ -46,13 +47,13 @@ class PieceTable:
 
     def __init__(self, words: int) -> None:
         self._store = np.empty(words, np.uint64)
-        self._slots = np.zeros((2 << (words - 1).bit_length(), 2), np.int32)
+        self._slots = np.zeros((1 << (words - 1).bit_length(), 2), np.int32)
         self._filled = np.zeros(2, np.int64)
 
     @staticmethod
     def words_for(pieces: Pieces) -> int:
         """A size that is enough even if all the pieces are distinct."""
-        return len(pieces.windows) // _WORD + len(pieces.edges) // 2
+        return len(pieces.windows) // _WORD + len(pieces.edges)
 
     def number(self, pieces: Pieces) -> Integers | None:
         """The number of each piece, or None if the table ran out of room."""
@@ -87,38 +88,42 @@ def _number(
     windows: Words,
     edges: Integers,
     keep: Words,
-    slots: Integers,
+    slots: NDArray[np.int32],
     store: Words,
     filled: Integers,
     numbers: Integers,
 ) -> bool:
     """Fill `numbers`, and say whether there was room.
 
-    `store` holds the distinct pieces, each padded with zero bytes (at least one) to whole words.
+    `store` holds the distinct pieces, each ended by a zero byte and padded to two words or more.
     `slots` is a hash table of their numbers plus one, and their places in the store. `filled`
     counts the pieces and the words stored.
     """
     for piece in range(len(numbers)):
         start = edges[2 * piece]
         length = edges[2 * piece + 1] - start
-        whole, free = length // _WORD, filled[1]
-        if free + whole >= len(store):
+        size, free = max(length // _WORD + 1, 2), filled[1]
+        if free + size > len(store):
             return False
-        # The piece is written after the stored ones, and stays there if it turns out to be new.
-        key = store[free + whole] = windows[start + whole * _WORD] & keep[length % _WORD]
-        for word in range(whole):
-            store[free + word] = windows[start + word * _WORD]
-            key = (key * SPREAD ^ key >> HALF_WORD) + store[free + word]
-        slot = np.int64((key ^ key >> HALF_WORD) * SPREAD >> HALF_WORD)
-        same = -1
-        while same <= whole:
+        # Nearly every piece fits two words, which are handled without a branch.
+        first = windows[start] & keep[min(length, _WORD)]
+        second = windows[start + _WORD] & keep[min(max(length - _WORD, 0), _WORD)]
+        key = first * SPREAD + second
+        for word in range(2, size):
+            kept = keep[min(length - word * _WORD, _WORD)]
+            store[free + word] = windows[start + word * _WORD] & kept
+            key = (key ^ key >> HALF_WORD) * SPREAD + store[free + word]
+        slot, same = np.int64((key ^ key >> HALF_WORD) * SPREAD >> HALF_WORD), False
+        while not same:
             slot = (slot + 1) & (len(slots) - 1)
             if slots[slot, 0] == 0:
+                store[free], store[free + 1] = first, second
                 filled[0] += 1
-                filled[1] += whole + 1
+                filled[1] += size
                 slots[slot, 0], slots[slot, 1] = filled[0], free
-            same = 0
-            while same <= whole and store[slots[slot, 1] + same] == store[free + same]:
-                same += 1
+            stored = slots[slot, 1]
+            same = (store[stored] == first) & (store[stored + 1] == second)
+            for word in range(2, size):
+                same = same and store[stored + word] == store[free + word]
         numbers[piece] = slots[slot, 0] - 1
     return True

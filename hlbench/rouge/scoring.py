@@ -21,8 +21,7 @@ MEASURES = ("precision", "recall", "f1")
 Floats = NDArray[np.float64]
 Sentences = Sequence[str]
 
-# Documents in a batch: enough to share their vocabulary, few enough to stay in the CPU's cache.
-_SMALLEST_BATCH, _LARGEST_BATCH = 512, 2048
+_BATCH = 512  # documents: few enough that their arrays stay in the processor's cache
 
 
 def score(
@@ -46,14 +45,13 @@ def score(
             "documents. Give one list of references for each prediction."
         )
     threads = threads or numba.config.NUMBA_NUM_THREADS
-    size = min(max(-(-len(predictions) // threads), _SMALLEST_BATCH), _LARGEST_BATCH)
     scores = np.zeros((len(METRICS), len(MEASURES), len(predictions)))
 
     def score_from(start: int) -> None:
-        batch = slice(start, start + size)
+        batch = slice(start, start + _BATCH)
         scores[:, :, batch] = _score_batch(predictions[batch], references[batch], encoder)
 
-    starts = range(0, len(predictions), size)
+    starts = range(0, len(predictions), _BATCH)
     with ThreadPoolExecutor(threads) as pool:
         list((pool.map if threads > 1 and len(starts) > 1 else map)(score_from, starts))
     return {

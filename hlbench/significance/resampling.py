@@ -50,7 +50,8 @@ def bootstrap_means(scores: Floats, draws: int, seed: int) -> Floats:
             picks = generator.integers(size, size=shares.sum(), dtype=np.uint8)
         block = _padded(scores[:, start : start + size], 4)
         _add_resampled(block, picks, shares, np.empty((_BLOCK, _LANES), np.int32), sums)
-    return sums[:, :draws] / documents
+    sums /= documents
+    return sums[:, :draws]
 
 
 def signed_sums(values: Floats) -> Floats:

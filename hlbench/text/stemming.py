@@ -15,6 +15,9 @@ _SHORT = re.compile(f"{porter.SHORT_SYLLABLE}|[aeiou][^aeiou]")
 _step_2 = porter.Rules(porter.STEP_2 | {"fulli": "ful"}, measure_above=0).apply
 _step_3 = porter.Rules(porter.STEP_3, measure_above=0).apply
 _step_4 = porter.Rules(porter.STEP_4 | {"ment": "", "ent": ""}, measure_above=1).apply
+_ENDINGS = frozenset(
+    suffix[-3:] for suffix in (*porter.STEP_2, *porter.STEP_3, *porter.STEP_4, "ent", "logi")
+)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -27,9 +30,12 @@ def stem(word: str) -> str:
         return word
     if word in _IRREGULAR:
         return _IRREGULAR[word]
-    word = _step_3(_shorten_double_suffix(_strip_inflection(word)))
-    word = porter.strip_ion(word) if word.endswith("ion") else _step_4(word)
-    return porter.tidy(word, _SHORT)
+    if word[-1] in "sdgy":
+        word = _strip_inflection(word)
+    if word[-3:] in _ENDINGS or word[-2:] in _ENDINGS:  # most words skip three steps
+        word = _step_3(_shorten_double_suffix(word))
+        word = porter.strip_ion(word) if word.endswith("ion") else _step_4(word)
+    return porter.tidy(word, _SHORT) if word[-1] in "el" else word
 
 
 def _strip_inflection(word: str) -> str:

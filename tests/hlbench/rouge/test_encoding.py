@@ -1,0 +1,40 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hlbench.rouge import PROFILES, encoding, tokenize
+from hlbench.rouge.profiles import find_profile
+
+FRAGMENTS = ["-lrb-", "Running", "runs", "a" * 7, "a" * 8, "a", "e\u0301", "\u0338", "<", "İ", "K"]
+FRAGMENTS += [" ", " ", "\n", "\0", "\u00a0", "\u00ad", "\ud800", "今天", "ﷺ", "Σ", "½", "."]
+sentences = st.lists(st.sampled_from(FRAGMENTS), max_size=10).map("".join) | st.text()
+
+
+def assert_encodes_as_tokenize(encoder, texts, profile):
+    tokens, bounds = encoder.encode(texts)
+    expected = [tokenize(text, profile) for text in texts]
+    assert [end - start for start, end in pairwise(bounds)] == list(map(len, expected))
+    words = [word for sentence in expected for word in sentence]
+    assert len(set(zip(words, tokens, strict=True))) == len(set(words)) == len(set(tokens))
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+@given(st.lists(sentences, max_size=6))
+def test_integers_are_equal_exactly_where_tokens_are(profile, texts):
+    assert_encodes_as_tokenize(encoding.encoder_for(find_profile(profile), True), texts, profile)
+
+
+def test_long_words_that_differ_in_one_byte_stay_apart():
+    words = ["x" * at + "z" + "x" * after for at in range(40) for after in range(40)]
+    encoder = encoding.Encoder(find_profile("unicode"), True)
+    assert_encodes_as_tokenize(encoder, [" ".join(words)] * 2, "unicode")
+
+
+def test_a_full_table_starts_afresh(monkeypatch):
+    monkeypatch.setattr(encoding, "_TABLE_WORDS", 16)
+    encoder = encoding.Encoder(find_profile("unicode"), True)
+    for count in (3, 8, 9, 200, 5, 400):
+        texts = [f"{count}x{number} shared" for number in range(count)]
+        assert_encodes_as_tokenize(encoder, texts, "unicode")

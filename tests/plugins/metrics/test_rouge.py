@@ -1,0 +1,41 @@
+import sys
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from hlbench import HlbenchError, Summary, rouge
+from hlbench.options import options_of
+from hlbench_plugins.metrics.rouge import Rouge
+from hlbench_plugins.metrics.rouge_package import RougePackage
+
+PREDICTIONS = [Summary(("Towns\nflooded.", "Dams bursting.")), Summary(("Мост",)), Summary(("a",))]
+REFERENCES = [
+    [Summary(("dams burst", "flooded towns")), Summary(("no dams bursting",))],
+    [Summary(("мост",))],
+    [],
+]
+
+
+def scores_of(metric):
+    return metric.score([], PREDICTIONS, REFERENCES)
+
+
+def test_the_default_stems_and_reads_every_script():
+    assert list(scores_of(Rouge())["rouge1"]["f1"]) == [100, 100, 0]
+
+
+def test_every_profile_is_offered():
+    assert get_args(options_of(Rouge)["profile"].type) == rouge.PROFILES
+
+
+@pytest.mark.parametrize("stem", [True, False])
+def test_the_package_gives_the_same_scores_as_its_profile(stem):
+    ours, theirs = scores_of(Rouge("rouge-score", stem)), scores_of(RougePackage(stem))
+    np.testing.assert_equal(ours, theirs)
+
+
+def test_a_missing_package_is_answered_with_its_install_line(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rouge_score.rouge_scorer", None)
+    with pytest.raises(HlbenchError, match="pip install rouge-score"):
+        scores_of(RougePackage())
