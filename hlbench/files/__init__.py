@@ -1,0 +1,39 @@
+"""Read datasets and predictions as people have them, and write the formats of hlbench."""
+
+from hlbench.files.examples import Columns, read_examples
+from hlbench.files.ids import IdIndex, read_ids
+from hlbench.files.marks import summary_sentences
+from hlbench.files.predictions import StoredPredictions, read_predictions
+from hlbench.files.splits import Splits, folder_splits, group_splits, split_files, split_name
+from hlbench.files.streams import decode_text, read_text
+from hlbench.files.versions import written_by_hlbench
+from hlbench.files.writers import (
+    check_output,
+    document_records,
+    write_documents,
+    write_labels,
+    write_predictions,
+)
+
+__all__ = [
+    "Columns",
+    "IdIndex",
+    "Splits",
+    "StoredPredictions",
+    "check_output",
+    "decode_text",
+    "document_records",
+    "folder_splits",
+    "group_splits",
+    "read_examples",
+    "read_ids",
+    "read_predictions",
+    "read_text",
+    "split_files",
+    "split_name",
+    "summary_sentences",
+    "write_documents",
+    "write_labels",
+    "write_predictions",
+    "written_by_hlbench",
+]

@@ -1,0 +1,146 @@
+"""What one record of a prediction or label file says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from hlbench.documents import Span
+from hlbench.errors import DataError
+from hlbench.files import cells as parse
+from hlbench.files.columns import ID_NAMES, SPANS_NAMES, Layout, Tiers, column_key
+from hlbench.files.ids import id_text
+from hlbench.files.marks import summary_sentences
+from hlbench.files.record import BARE_VALUE, Record, listing
+from hlbench.files.versions import LABELS, format_of
+from hlbench.interfaces import Provenance
+
+# These come before `summary`, which beside one of them is the dataset's reference.
+_OUTPUT_NAMES = [
+    *["prediction", "predictions", "pred", "predicted", "predicted_summary", "pred_summary"],
+    *["generated", "generated_summary", "generated_text", "model_summary", "system_summary"],
+    *["output", "model_output", "system_output", "hypothesis", "hyp", "candidate", "decoded"],
+]
+_ROLES: dict[str, Tiers] = {
+    **{name: [[name]] for name in LABELS.columns},
+    "id": ID_NAMES,
+    "spans": SPANS_NAMES,
+    "summary": [_OUTPUT_NAMES, ["summary"], ["summary_text", "summaries"], ["text", BARE_VALUE]],
+}
+
+
+@dataclass(slots=True)
+class Answer:
+    """One document's stored spans or text, not yet checked against the document."""
+
+    place: str
+    id: str | None
+    text_hash: str | None
+    spans: list[Span] | None = None
+    sentences: tuple[str, ...] = ()
+    positions: set[int | None] | None = None
+    """The sentences that have been labelled, if this comes from a label file."""
+
+    def absorb(self, other: Self) -> bool:
+        """Add the label of another sentence of the document, or return False if it isn't one."""
+        if self.spans is None or not (self.positions and other.positions):
+            return False
+        if other.positions <= self.positions or other.text_hash != self.text_hash:
+            return False
+        self.positions |= other.positions
+        self.spans += other.spans or ()
+        return True
+
+
+class AnswerReader:
+    """Reads the records of one file, and gathers the marks that they carry."""
+
+    def __init__(self) -> None:
+        self.layout = Layout(_ROLES, "Keep one of them.")
+        self._oracle = False
+        self._trained_on: set[int] = set()
+        self._max_words: set[int] = set()
+
+    def check_columns(self, path: Path, records: Sequence[Record]) -> None:
+        """Refuse a file whose first records have no prediction, or two that may differ."""
+        for record in records:
+            self.layout.cells(record)
+        columns = self.layout.columns
+        if not records:
+            raise DataError(f"{path} holds no predictions.")
+        if not ({"spans", "summary"} & columns.keys() or {"position", "label"} <= columns.keys()):
+            raise DataError(
+                f"{path} has no column 'summary' or 'spans', only {listing(records[0].cells)}. "
+                "Give the column of predictions one of these names."
+            )
+        outputs = map(column_key, _OUTPUT_NAMES)
+        if "spans" in columns and column_key(columns.get("summary", "")) in outputs:
+            raise DataError(
+                f"{path}: either {columns['spans']!r} or {columns['summary']!r} could be the "
+                "prediction. Keep one of them."
+            )
+
+    def read(self, record: Record) -> Answer:
+        """What the record says about its document."""
+        cells = self.layout.cells(record)
+        try:
+            format_of(cells)
+            self._gather_marks(cells)
+            text_hash = None if parse.is_null(cell := cells.get("text_hash")) else str(cell).strip()
+            answer = Answer(
+                record.place, id_text(cells["id"]) if "id" in cells else None, text_hash
+            )
+            if "position" in cells and "label" in cells:
+                _read_label(answer, cells)
+            else:
+                self._read_prediction(answer, cells, record.from_table)
+        except DataError as error:
+            raise record.error(error) from None
+        return answer
+
+    def provenance(self, checksum: str) -> Provenance:
+        """Where the records that were read come from."""
+        facts = {"checksum": checksum}
+        if self._max_words:
+            facts["max_words"] = ", ".join(map(str, sorted(self._max_words)))
+        return Provenance(self._oracle, frozenset(self._trained_on), facts)
+
+    def _gather_marks(self, cells: dict[str, Any]) -> None:
+        self._oracle |= parse.truth(cells.get("oracle"), "oracle mark")
+        if not parse.is_null(max_words := cells.get("max_words")):
+            self._max_words.add(parse.whole_number(max_words, "max_words mark"))
+        if not parse.is_null(content_hash := cells.get("trained_on")):
+            try:
+                self._trained_on.add(int(content_hash, 16))
+            except (TypeError, ValueError):
+                raise DataError("trained_on must be a hash as hlbench wrote it.") from None
+
+    def _read_prediction(self, answer: Answer, cells: dict[str, Any], from_table: bool) -> None:
+        spans, summary = parse.span_list(cells.get("spans")), cells.get("summary")
+        if from_table:
+            summary = parse.unspell_list(summary)
+        if not spans and isinstance(summary, list) and summary and _is_pair(summary[0]):
+            spans = parse.span_list(summary)
+        if not spans:
+            answer.sentences = summary_sentences(parse.text_or_sentences(summary, "summary"))
+        if spans is None and "summary" not in self.layout.columns:
+            spans = []
+        answer.spans = None if answer.sentences else spans
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, list) and len(item) == 2 and isinstance(item[0], int)
+
+
+def _read_label(answer: Answer, cells: dict[str, Any]) -> None:
+    position, label = cells["position"], parse.truth(cells["label"], "label")
+    answer.positions = {
+        None if parse.is_null(position) else parse.whole_number(position, "position")
+    }
+    answer.spans = parse.span_list(cells.get("spans")) or []
+    if answer.spans and not label:
+        raise DataError("the label is 0, yet the sentence has spans. Change one or the other.")
+    if label and not answer.spans:
+        if not {"sentence_start", "sentence_end"} <= cells.keys():
+            raise DataError("a label of 1 needs spans, or sentence_start and sentence_end.")
+        answer.spans = parse.span_list([[cells["sentence_start"], cells["sentence_end"]]])

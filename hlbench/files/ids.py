@@ -1,0 +1,76 @@
+"""Document ids: as text, as listed in a file, and as spreadsheets alter them."""
+
+import re
+import reprlib
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from hlbench.errors import DataError
+from hlbench.files.cells import is_null
+from hlbench.files.columns import ID_NAMES, Layout
+from hlbench.files.formats import RECORD_SUFFIXES, read_records
+from hlbench.files.record import BARE_VALUE
+from hlbench.files.streams import read_lines, suffix_of
+
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
+_EXACT_FLOATS = 2**53
+
+
+def id_text(cell: Any) -> str:
+    """An id as text: 7, 7.0, "7.0" and " 7" are all "7", and "007" stays as it is."""
+    if is_null(cell) or not str(cell).strip():
+        raise DataError("the id is empty. Give every record an id, or none of them.")
+    if isinstance(cell, bool) or not isinstance(cell, str | int | float | Decimal | UUID):
+        raise DataError(f"the id must be text or a number, not {reprlib.repr(cell)}.")
+    text = str(cell).strip()
+    if _ROUNDED.fullmatch(text) or (isinstance(cell, float) and abs(cell) >= _EXACT_FLOATS):
+        raise DataError(f"the id {text} is a rounded number. Save the ids as text.")
+    return text[:-2] if _WHOLE_FLOAT.fullmatch(text) else text
+
+
+class IdIndex:
+    """Finds a dataset's ids, also where a spreadsheet dropped leading zeros on either side."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._ids = set(ids)
+
+    def find(self, id: str) -> str | None:
+        """The dataset's own spelling of the id, or None unless exactly one id can be meant."""
+        if id in self._ids:
+            return id
+        if not id.isdecimal():
+            return None
+        matches = self._by_number.get(id.lstrip("0"), [])
+        return matches[0] if len(matches) == 1 else None
+
+    @cached_property
+    def _by_number(self) -> dict[str, list[str]]:
+        numbers: dict[str, list[str]] = {}
+        for id in filter(str.isdecimal, self._ids):
+            numbers.setdefault(id.lstrip("0"), []).append(id)
+        return numbers
+
+
+def read_ids(path: Path) -> list[str]:
+    """The ids that a file lists, one a line or in the id column of its records."""
+    layout = Layout({"id": [*ID_NAMES, [BARE_VALUE]]}, "Keep one of them.")
+    if suffix_of(path) not in RECORD_SUFFIXES:
+        lines = enumerate(read_lines(path), 1)
+        cells = [(f"line {number}", line) for number, line in lines if line.strip()]
+    else:
+        records = read_records(path, layout.known)
+        cells = [(record.place, layout.cells(record).get("id")) for record in records]
+        if not layout.columns:
+            raise DataError(f"{path} has no id column. Add one, or list the ids in a .txt file.")
+    ids = []
+    for place, cell in cells:
+        try:
+            ids.append(id_text(cell))
+        except DataError as error:
+            raise DataError(f"{path}, {place}: {error}") from None
+    return ids

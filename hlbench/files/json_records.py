@@ -1,0 +1,127 @@
+"""Records from JSON Lines and JSON."""
+
+import json
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hlbench import limits
+from hlbench.errors import DataError
+from hlbench.files.columns import column_key
+from hlbench.files.record import BARE_VALUE, Record, listing
+from hlbench.files.streams import read_lines, read_text, suffix_of
+
+_decode_quickly = msgspec.json.Decoder().decode
+
+
+def read_json(path: Path, known: Collection[str]) -> Iterator[Record]:
+    """The records of either format, since people give each the other's suffix."""
+    if _has_record_a_line(path):
+        for number, line in _filled_lines(path, limits.MAX_RECORD_CHARACTERS):
+            yield _record(path, f"line {number}", _decode(line, path, number))
+    else:
+        whole = _decode(read_text(path, limit=limits.MAX_JSON_CHARACTERS), path)
+        for number, value in enumerate(_rows(whole, path, known), 1):
+            yield _record(path, f"record {number}", value)
+
+
+def starts_with_object(path: Path) -> bool:
+    """Whether the first line of a file of any name is a JSON object."""
+    for _, line in _filled_lines(path, limits.MAX_RECORD_CHARACTERS):
+        return line.startswith('{"') and line.endswith("}")
+    return False
+
+
+def _filled_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_lines(path, limit=limit), 1):
+        if filled := line.strip().removeprefix("\ufeff"):  # files that were joined keep their marks
+            yield number, filled
+
+
+def _has_record_a_line(path: Path) -> bool:
+    named_whole = suffix_of(path) == ".json"
+    limit = limits.MAX_JSON_CHARACTERS if named_whole else limits.MAX_RECORD_CHARACTERS
+    lines = [line for _, line in islice(_filled_lines(path, limit), 2)]
+    if not lines:
+        return True
+    if named_whole:
+        return len(lines) > 1 and lines[0].endswith("}") and lines[1].startswith("{")
+    return lines[0] not in ("[", "{") and not lines[0].startswith("[{")
+
+
+def _decode(text: str, path: Path, line: int | None = None) -> Any:
+    try:
+        try:
+            value = _decode_quickly(text)
+        except msgspec.DecodeError:
+            value = json.loads(text)  # it takes the NaN that pandas writes, and locates errors
+            msgspec.json.encode(value)  # half of a surrogate pair is not text
+        if text.count("[") + text.count("{") <= limits.MAX_NESTING or _is_shallow(value):
+            return value
+    except RecursionError:
+        pass
+    except json.JSONDecodeError as error:
+        raise DataError(
+            f"{path}, line {line or error.lineno}: not valid JSON ({error.msg}, column "
+            f"{error.colno}). Correct it, or write the file again if it was cut short."
+        ) from error
+    except ValueError as error:
+        raise DataError(f"{path}, line {line or 1}: not valid JSON text ({error}).") from error
+    raise DataError(
+        f"{path}, line {line or 1}: lists and objects are nested over the limit of "
+        f"{limits.MAX_NESTING} levels. Flatten the record."
+    )
+
+
+def _is_shallow(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.MAX_NESTING + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return True
+        level = [
+            child
+            for item in containers
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    return False
+
+
+def _record(path: Path, place: str, value: Any) -> Record:
+    return Record(path, place, value if isinstance(value, dict) else {BARE_VALUE: value})
+
+
+def _rows(whole: Any, path: Path, known: Collection[str]) -> list[Any]:
+    """The records in a list, in a wrapped list, by column or by id; or the only one."""
+    if not isinstance(whole, dict):
+        return whole if isinstance(whole, list) else [whole]
+    named = any(column_key(name) in known for name in whole)
+    if isinstance(whole.get("columns"), list) and isinstance(whole.get("data"), list):
+        raise DataError(f'{path} keeps its columns apart. Write it with orient="records".')
+    lists = [name for name, value in whole.items() if _is_list_of_records(value)]
+    if len(lists) > 1:
+        raise DataError(f"{path} holds several lists, {listing(lists)}. Give each its own file.")
+    if lists:
+        return list(whole[lists[0]])
+    if not named:
+        return [
+            {"id": id, **(value if isinstance(value, dict) else {BARE_VALUE: value})}
+            for id, value in whole.items()
+        ]
+    columns = list(whole.values())
+    if all(isinstance(column, dict) for column in columns):
+        rows = dict.fromkeys(row for column in columns for row in column)
+        return [{name: column.get(row) for name, column in whole.items()} for row in rows]
+    if all(isinstance(column, list) for column in columns):
+        if len(set(map(len, columns))) > 1:
+            raise DataError(f"{path}: its columns differ in length. Write a list of records.")
+        return [dict(zip(whole, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [whole]
+
+
+def _is_list_of_records(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and "start" not in first  # that would be a span

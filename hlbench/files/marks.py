@@ -1,0 +1,25 @@
+"""Divide an abstract or a summary into the sentences that its author meant."""
+
+import re
+from collections.abc import Iterable
+
+from hlbench.text import split_sentences
+
+_MARK = re.compile(r"</?[qtns]>", re.IGNORECASE)
+_MARK_OR_LINE_END = re.compile(rf"{_MARK.pattern}|[\r\n]", re.IGNORECASE)
+
+
+def summary_sentences(summary: str | Iterable[str]) -> tuple[str, ...]:
+    """The sentences of a list, of lines or of marked text as given, or else those that we find.
+
+    The marks are `<q>`, `<t>`, `<n>` and `<s>`, opening or closing, in either case.
+    """
+    if isinstance(summary, str):
+        pieces = _MARK_OR_LINE_END.split(summary.strip())
+        if len(pieces) == 1:
+            return tuple(split_sentences(summary))
+    else:
+        pieces = [
+            piece for item in summary for piece in (_MARK.split(item) if "<" in item else (item,))
+        ]
+    return tuple(filter(None, map(str.strip, pieces)))

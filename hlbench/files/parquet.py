@@ -1,0 +1,55 @@
+"""Records from and to Parquet. Only this module imports pyarrow, and only when it is used."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from hlbench import limits
+from hlbench.errors import DataError
+from hlbench.files.record import Record
+from hlbench.files.streams import open_bytes
+
+_ROWS_READ = 64
+_ROWS_WRITTEN = 4096
+_BUFFER_BYTES = 1 << 20
+
+
+def read_parquet(path: Path) -> Iterator[Record]:
+    """The rows of a Parquet file, a few in memory at a time."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with open_bytes(path) as file:
+        packed, unpacked, number = path.stat().st_size, 0, 0
+        try:
+            table = pq.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            limits.check_expansion(sum(g.total_byte_size for g in groups), packed, str(path))
+            for batch in table.iter_batches(_ROWS_READ, use_threads=False):
+                unpacked += batch.nbytes  # repeated values are stored, and declared, only once
+                limits.check_expansion(unpacked, packed, str(path))
+                for cells in batch.to_pylist():
+                    number += 1
+                    yield Record(path, f"row {number}", cells)
+        except (pa.ArrowException, OSError, ValueError) as error:
+            raise DataError(
+                f"{path} is truncated, damaged or not Parquet ({str(error).strip()}). "
+                "Copy or download it again."
+            ) from error
+
+
+def write_parquet(path: Path, rows: Iterable[dict[str, Any]], columns: Mapping[str, str]) -> None:
+    """Write rows whose columns are each "spans", "sentences" or the name of an Arrow type."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    lists = {"spans": pa.list_(pa.list_(pa.int32())), "sentences": pa.list_(pa.string())}
+    schema = pa.schema(
+        (name, lists[kind] if kind in lists else pa.type_for_alias(kind))
+        for name, kind in columns.items()
+    )
+    remaining = iter(rows)
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        while batch := list(islice(remaining, _ROWS_WRITTEN)):
+            writer.write_table(pa.Table.from_pylist(batch, schema))

@@ -1,0 +1,93 @@
+"""Tell from the names of a folder's files which split each belongs to."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path, PurePath
+
+from hlbench.errors import DataError, UsageError
+from hlbench.files.formats import DATASET_SUFFIXES
+from hlbench.files.record import listing
+from hlbench.files.streams import suffix_of
+
+Splits = Mapping[str | None, Sequence[PurePath]]
+"""The files of each split, in order. Files that form no splits are under None."""
+
+_SPLIT_NAMES = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "valid", "val", "dev", "development"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+_METADATA = {"dataset_info", "dataset_infos", "dataset_dict", "state", "metadata", "config"}
+_WORD = re.compile(r"[^\W\d_]+")
+_SHARD = re.compile(r"[-_.](\d+)-of-(\d+)")
+
+
+def split_name(name: str) -> str:
+    """The standard name of a split: "validation" for "val", "valid" and "dev"."""
+    return _SPLIT_NAMES.get(name.lower(), name)
+
+
+def folder_splits(folder: Path) -> Splits:
+    """The data files in a folder and the folders below it, relative to it, by split."""
+    return group_splits((path.relative_to(folder) for path in folder.rglob("*")), str(folder))
+
+
+def group_splits(files: Iterable[PurePath], source: str) -> Splits:
+    """The data files among relative paths, by split. `source` names their folder in errors."""
+    data = sorted(filter(_is_data, files), key=_natural_order)
+    if not data:
+        raise DataError(f"{source} has no data files ({', '.join(DATASET_SUFFIXES)}).")
+    named = [_split_of(file) for file in data]
+    if not any(named):
+        return {None: data}
+    splits: dict[str | None, list[PurePath]] = {}
+    for file, name in zip(data, named, strict=True):
+        other = file.parent.name if _is_story(file) else _SHARD.split(_stem(file))[0]
+        splits.setdefault(name or other or "other", []).append(file)
+    return splits
+
+
+def split_files(splits: Splits, split: str | None, source: str) -> Sequence[PurePath]:
+    """The files of one split, once they are known to be all of it and nothing twice."""
+    files = splits.get(split and split_name(split))
+    if files is None:
+        names = listing(filter(None, splits)) or "none"
+        raise UsageError(f"{source} has no split {split!r}. Its splits: {names}.")
+    parts = [file for file in files if not _is_story(file)]
+    if len({file.parent for file in parts}) > 1 or len(set(map(_stem, parts))) < len(parts):
+        raise DataError(
+            f"{source} seems to hold several editions of the data: {listing(parts, 6)}. "
+            "Name one file, folder or config."
+        )
+    shards = [shard for file in parts if (shard := _SHARD.search(file.name))]
+    if shards and len(shards) < (total := int(shards[0][2])):
+        raise DataError(
+            f"{source} has {len(shards)} of the {total} files like {shards[0].string}. "
+            "Fetch the rest, or name one file."
+        )
+    return files
+
+
+def _is_data(file: PurePath) -> bool:
+    hidden = any(part.startswith((".", "__", "~$")) for part in file.parts)
+    metadata = suffix_of(file) == ".json" and _stem(file) in _METADATA
+    return suffix_of(file) in DATASET_SUFFIXES and not hidden and not metadata
+
+
+def _is_story(file: PurePath) -> bool:
+    return suffix_of(file) == ".story"
+
+
+def _stem(file: PurePath) -> str:
+    return file.name[: file.name.lower().rindex(suffix_of(file))]
+
+
+def _split_of(file: PurePath) -> str | None:
+    """The last split that the path names. A story's own name is its id, and says nothing."""
+    words = _WORD.findall(str(file.parent if _is_story(file) else file).lower())
+    return next((_SPLIT_NAMES[word] for word in reversed(words) if word in _SPLIT_NAMES), None)
+
+
+def _natural_order(file: PurePath) -> tuple[str, str]:
+    """Put part-2 before part-10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix()), file.name

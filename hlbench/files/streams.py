@@ -1,0 +1,107 @@
+"""Open files, gzipped or not, as UTF-8 text, and name the file when that fails."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path, PurePath
+from typing import IO, cast
+
+from hlbench import limits
+from hlbench.errors import DataError
+
+_ENCODING = "utf-8-sig"  # UTF-8, with or without a byte-order mark
+
+
+def is_gzipped(path: PurePath) -> bool:
+    """Whether the name says that the file is gzipped."""
+    return path.suffix.lower() in (".gz", ".tgz")
+
+
+def suffix_of(path: PurePath) -> str:
+    """The lower-case suffix that tells the format: ".csv" for "Test.CSV.gz"."""
+    return PurePath(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, unpacked if it is gzipped."""
+    try:
+        with _BoundedGzip(path) if is_gzipped(path) else path.open("rb") as file:
+            yield cast(IO[bytes], file)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise DataError(
+            f"{path} is truncated, damaged or not gzip ({error}). Copy or download it again."
+        ) from error
+    except OSError as error:
+        raise DataError(f"{path} can't be read: {error.strerror or error}.") from error
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """The text of UTF-8 bytes, less any byte-order mark, with its line ends untouched."""
+    try:
+        text = data.decode(_ENCODING)
+    except UnicodeDecodeError as error:
+        raise _not_utf8(name, error) from error
+    limits.check_length(len(text), name)
+    return _without_nul(text, name)
+
+
+def read_text(path: Path, *, limit: int = limits.MAX_DOCUMENT_CHARACTERS) -> str:
+    """The text of a UTF-8 file, less any byte-order mark, with its line ends untouched."""
+    pieces, length = [], 0
+    for piece in read_lines(path, limit=limit):
+        length += len(piece)
+        limits.check_length(length, str(path), limit)
+        pieces.append(piece)
+    return "".join(pieces)
+
+
+def read_lines(
+    path: Path, *, newline: str = "", limit: int = limits.MAX_RECORD_CHARACTERS
+) -> Iterator[str]:
+    """Each line with its line end. By default LF, CRLF and CR end a line, and nothing else does."""
+    with open_bytes(path) as file, io.TextIOWrapper(file, _ENCODING, newline=newline) as text:
+        for number in count(1):
+            try:
+                line = text.readline(limit + 1)
+            except UnicodeDecodeError as error:
+                raise _not_utf8(str(path), error, number) from error
+            if not line:
+                return
+            if len(line) > limit or "\0" in line:
+                limits.check_length(len(line), f"{path}, line {number},", limit)
+                _without_nul(line, f"{path}, line {number},")
+            yield line
+
+
+def _not_utf8(name: str, error: UnicodeDecodeError, first_line: int = 1) -> DataError:
+    line = first_line + error.object.count(b"\n", 0, error.start)
+    return DataError(
+        f"{name}, line {line}: byte 0x{error.object[error.start]:02x} is not UTF-8. "
+        'Save the file as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+    )
+
+
+def _without_nul(text: str, name: str) -> str:
+    if "\0" in text:
+        raise DataError(f"{name} has NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
+    return text
+
+
+class _BoundedGzip(gzip.GzipFile):
+    def __init__(self, path: Path) -> None:
+        self.path, self.packed = path, path.stat().st_size
+        super().__init__(path, "rb")
+
+    def read(self, size: int | None = -1) -> bytes:
+        return self._checked(super().read(size))
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._checked(super().read1(size))
+
+    def _checked(self, data: bytes) -> bytes:
+        limits.check_expansion(self.tell(), self.packed, str(self.path))
+        return data

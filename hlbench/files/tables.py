@@ -1,0 +1,104 @@
+"""Records from CSV and TSV, as spreadsheets and scripts save them."""
+
+import csv
+from collections.abc import Collection, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hlbench import limits
+from hlbench.errors import DataError
+from hlbench.files.columns import column_key
+from hlbench.files.record import Record, listing
+from hlbench.files.streams import read_lines, suffix_of
+
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 30
+_HEADER_CHARACTERS = 20_000
+
+
+class _Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+def read_table(path: Path, known: Collection[str]) -> Iterator[Record]:
+    """The rows under the header, which is the early line with most of the `known` names."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
+    if not (header := _find_header(path, known)):
+        return
+    names = [name.strip() for name in header.names]
+    wanted = [index for index, name in enumerate(names) if column_key(name) in known]
+    if len({names[index] for index in wanted}) < len(wanted):
+        raise DataError(f"{path}, line {header.line}: a column name repeats. Rename one of them.")
+    for line, row in _rows(path, header, _quoting(path, header)):
+        if not any(map(str.strip, row)) or [row[0].lstrip("\ufeff"), *row[1:]] == header.names:
+            continue
+        cells = {name: cell for name, cell in zip(names, row, strict=False) if name}
+        record = Record(path, f"line {line}", cells, from_table=True)
+        if wanted and (len(row) <= wanted[-1] or _overflows(row, names)):
+            raise record.error(
+                f"the row has {len(row)} cell(s), but the header has {listing(filter(None, names))}"
+                f". Put quotes around cells that hold {header.delimiter!r} or a line break, "
+                "and remove lines that are not records."
+            )
+        yield record
+
+
+def _overflows(row: list[str], names: list[str]) -> bool:
+    last = len(names)
+    while not names[last - 1]:
+        last -= 1
+    return any(map(str.strip, row[last:]))
+
+
+def _find_header(path: Path, known: Collection[str]) -> _Header | None:
+    delimiters = "\t" + _DELIMITERS if suffix_of(path) == ".tsv" else _DELIMITERS
+    filled = ((number, line) for number, line in enumerate(read_lines(path), 1) if line.strip())
+    candidates = [
+        _Header(number, delimiter, next(csv.reader([line[:_HEADER_CHARACTERS]], **style)))
+        for number, line in islice(filled, _LINES_ABOVE_HEADER)
+        for delimiter in delimiters
+        for style in [_style(delimiter, spaced=True)]
+    ]
+
+    def merit(header: _Header) -> tuple[int, bool]:
+        keys = set(map(column_key, header.names)) - {""}
+        found = sum(key in known for key in keys)
+        return found, len(keys) > 1 or header.line == candidates[0].line * (found > 0)
+
+    return max(candidates, key=merit, default=None)
+
+
+def _style(delimiter: str, *, spaced: bool) -> dict[str, Any]:
+    return {"delimiter": delimiter, "skipinitialspace": spaced}
+
+
+def _quoting(path: Path, header: _Header) -> int:
+    """Scripts often write TSV with no quoting, so that a quotation mark is only text."""
+    if header.delimiter == "\t":
+        try:
+            for _ in _rows(path, header, csv.QUOTE_MINIMAL):
+                pass
+        except DataError as error:
+            if "expected after" in str(error.__cause__):
+                return csv.QUOTE_NONE
+    return csv.QUOTE_MINIMAL
+
+
+def _rows(path: Path, header: _Header, quoting: int) -> Iterator[tuple[int, list[str]]]:
+    lines = islice(read_lines(path), header.line - 1, None)
+    # A space that opens a cell is text, and counts in offsets, unless the header has one too.
+    style = _style(header.delimiter, spaced=f"{header.delimiter} " in next(lines))
+    reader = csv.reader(lines, strict=True, **style | {"quoting": quoting})
+    line = header.line + 1
+    try:
+        for row in reader:
+            yield line, row
+            line = header.line + reader.line_num + 1
+    except csv.Error as error:
+        raise DataError(
+            f"{path}, line {line}: a quoted cell is not closed properly ({error}). Double the "
+            "quotation marks inside cells, or write the file again if it was cut short."
+        ) from error

@@ -1,0 +1,127 @@
+"""Write predictions, labels and documents: atomically, streaming, never over a user's file."""
+
+import gzip
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import msgspec
+
+from hlbench.atomic import replacing
+from hlbench.documents import Document, Span
+from hlbench.errors import UsageError
+from hlbench.files.parquet import write_parquet
+from hlbench.files.streams import is_gzipped
+from hlbench.files.versions import DOCUMENTS, LABELS, PREDICTIONS, Format, check_replaceable
+from hlbench.interfaces import Provenance
+from hlbench.summaries import Prediction
+
+Results: TypeAlias = Iterable[tuple[Document, Prediction]]
+Row: TypeAlias = dict[str, Any]
+
+_SUFFIXES = (".jsonl", ".jsonl.gz", ".ndjson", ".parquet")
+
+
+def write_predictions(
+    path: Path, results: Results, *, provenance: Provenance, max_words: int | None
+) -> None:
+    """Write a record for each document, with its spans or the sentences of its summary."""
+    rows = (
+        {"id": document.id}
+        | ({"summary": result.sentences} if result.spans is None else {"spans": result.spans})
+        | _marks(PREDICTIONS, document, provenance, max_words)
+        for document, result in results
+    )
+    _write(path, rows, PREDICTIONS)
+
+
+def write_labels(
+    path: Path, results: Results, *, provenance: Provenance, max_words: int | None
+) -> None:
+    """Write a row for each sentence, with its 0/1 label and the spans that touch it."""
+    rows = (
+        row | marks
+        for document, result in results
+        for marks in [_marks(LABELS, document, provenance, max_words)]
+        for row in _label_rows(document, result)
+    )
+    _write(path, rows, LABELS)
+
+
+def write_documents(path: Path, documents: Iterable[Document]) -> None:
+    """Write the documents, without abstracts, for a system that runs elsewhere."""
+    _write(path, map(_document_row, documents), DOCUMENTS)
+
+
+def document_records(documents: Iterable[Document]) -> Iterator[bytes]:
+    """The lines that `write_documents` writes as JSON Lines, each with its line end."""
+    return _json_lines(map(_document_row, documents))
+
+
+def check_output(path: Path) -> None:
+    """Refuse, before any work is done, a path that the writers would refuse."""
+    check_replaceable(path)
+    if not path.name.lower().endswith(_SUFFIXES):
+        raise UsageError(f"{path} must end in .jsonl, .jsonl.gz or .parquet.")
+
+
+def _document_row(document: Document) -> Row:
+    row = {"id": document.id, "article": document.text, "sentences": document.sentences}
+    return row | {"text_hash": document.text_hash} | DOCUMENTS.stamp
+
+
+def _marks(
+    format: Format, document: Document, provenance: Provenance, max_words: int | None
+) -> Row:
+    marks = {"text_hash": document.text_hash, **format.stamp, "oracle": provenance.oracle}
+    if max_words is not None:
+        marks["max_words"] = max_words
+    if provenance.trained_on and document.content_hash in provenance.trained_on:
+        marks["trained_on"] = f"{document.content_hash:#018x}"  # too large for a JSON number
+    return marks
+
+
+def _label_rows(document: Document, result: Prediction) -> Iterator[Row]:
+    if result.spans is None:
+        raise UsageError(
+            f"Labels need spans, but the system gave text for the document {document.id!r}. "
+            "Use a system that highlights, or lay the text on the document with `project`."
+        )
+    sentences = document.sentences or [Span(0, 0)]  # an empty document keeps a row
+    starts, ends = zip(*sentences, strict=True)
+    touching: list[list[Span]] = [[] for _ in sentences]
+    for span in result.spans:
+        # A span of white space touches no sentence, and goes with the nearest that follows.
+        first = min(bisect_right(ends, span[0]), len(sentences) - 1)
+        for position in range(first, max(bisect_left(starts, span[1]), first + 1)):
+            touching[position].append(span)
+    for position, (sentence, spans) in enumerate(zip(sentences, touching, strict=True)):
+        yield {
+            "id": document.id,
+            "position": position if document.sentences else None,
+            "label": int(bool(spans)),
+            "sentence_start": sentence.start,
+            "sentence_end": sentence.end,
+            "spans": spans,
+        }
+
+
+def _json_lines(rows: Iterable[Row]) -> Iterator[bytes]:
+    encode = msgspec.json.Encoder(enc_hook=int).encode  # offsets may be NumPy's integers
+    return (encode(row) + b"\n" for row in rows)
+
+
+def _write(path: Path, rows: Iterable[Row], format: Format) -> None:
+    check_output(path)
+    with replacing(path) as draft:
+        if path.suffix.lower() == ".parquet":
+            write_parquet(draft, rows, format.columns)
+            return
+        # With no name and no time in gzip's header, the same rows are the same bytes.
+        with (
+            draft.open("wb") as file,
+            gzip.GzipFile("", "wb", 6, file, 0) if is_gzipped(path) else nullcontext(file) as out,
+        ):
+            out.writelines(_json_lines(rows))

@@ -1,0 +1,32 @@
+"""CNN/DailyMail (Hermann et al. 2015; See et al. 2017), from the Hugging Face hub."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import hlbench
+from hlbench import Example
+from hlbench.files import Splits, read_examples, split_files
+from hlbench_plugins.datasets.hub import download
+
+_REPOSITORY = "abisee/cnn_dailymail"
+_FILES: Splits = {
+    split: [PurePosixPath(f"3.0.0/{split}-{n:05}-of-{parts:05}.parquet") for n in range(parts)]
+    for split, parts in {"train": 3, "validation": 1, "test": 1}.items()
+}
+
+
+@dataclass
+class CnnDailyMail:
+    """CNN/DailyMail 3.0.0, the hub's cased edition. Only the split in use is downloaded."""
+
+    def splits(self) -> list[str]:
+        return [name for name in _FILES if name]
+
+    def examples(self, split: str | None) -> Iterator[Example]:
+        return read_examples(download(_REPOSITORY, split_files(_FILES, split, "cnndm")))
+
+
+@hlbench.hookimpl
+def register_datasets(register: hlbench.Register) -> None:
+    register("cnndm", CnnDailyMail)

@@ -1,0 +1,36 @@
+"""A dataset on disk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+import hlbench
+from hlbench import DataError, Example
+from hlbench.files import Columns, Splits, folder_splits, read_examples, split_files
+
+
+@dataclass
+class Files(Columns):
+    """A file, or a folder with one or more files for each split."""
+
+    path: Annotated[Path, "Parquet, JSON Lines, JSON, CSV, TSV, .story, .tar, .source or a folder"]
+
+    def splits(self) -> list[str]:
+        return [name for name in self._files if name]
+
+    def examples(self, split: str | None) -> Iterator[Example]:
+        files = split_files(self._files, split, str(self.path))
+        return read_examples([self.path / file for file in files], self)
+
+    @cached_property
+    def _files(self) -> Splits:
+        if not self.path.exists():
+            raise DataError(f"{self.path} does not exist. Check the path.")
+        return folder_splits(self.path) if self.path.is_dir() else {None: [Path()]}
+
+
+@hlbench.hookimpl
+def register_datasets(register: hlbench.Register) -> None:
+    register("files", Files)
