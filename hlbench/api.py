@@ -1,15 +1,19 @@
 """The public names of the `hlbench` package."""
 
 from hlbench.atomic import replacing, write_atomically
+from hlbench.cache import remember
+from hlbench.comparing import IncompleteRunError, compare
 from hlbench.documents import Document, Span, merge_spans
 from hlbench.errors import DataError, HlbenchError, PluginError, UsageError
 from hlbench.extras import require_extra
+from hlbench.fingerprints import fingerprint
 from hlbench.hooks import Register, hookimpl
 from hlbench.interfaces import (
     Aligner,
     Catalog,
     Dataset,
     Described,
+    Fingerprinted,
     Highlighter,
     Importing,
     Links,
@@ -25,6 +29,7 @@ from hlbench.interfaces import (
 from hlbench.messages import log, progress
 from hlbench.options import Bounds, nested
 from hlbench.pretrained import Pretrained, locate
+from hlbench.reports.report import Report
 from hlbench.summaries import Example, Prediction, Summary
 
 __all__ = [
@@ -36,9 +41,11 @@ __all__ = [
     "Described",
     "Document",
     "Example",
+    "Fingerprinted",
     "Highlighter",
     "HlbenchError",
     "Importing",
+    "IncompleteRunError",
     "Links",
     "Metric",
     "Oracle",
@@ -48,6 +55,7 @@ __all__ = [
     "Pretrained",
     "Provenance",
     "Register",
+    "Report",
     "Scores",
     "Smoother",
     "Span",
@@ -55,12 +63,15 @@ __all__ = [
     "Trainable",
     "TrainingJob",
     "UsageError",
+    "compare",
+    "fingerprint",
     "hookimpl",
     "locate",
     "log",
     "merge_spans",
     "nested",
     "progress",
+    "remember",
     "replacing",
     "require_extra",
     "write_atomically",

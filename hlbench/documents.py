@@ -1,6 +1,7 @@
 """Documents, and spans of their text."""
 
 import hashlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -102,8 +103,22 @@ class Document:
 
     def words_in(self, span: tuple[int, int]) -> range:
         """The indexes of the words that the span touches."""
-        first = np.searchsorted(self.word_offsets[:, 1], span[0], side="right")
-        return range(first, np.searchsorted(self.word_offsets[:, 0], span[1]))
+        starts, ends = self.word_offsets.T
+        return range(bisect_right(ends.data, span[0]), bisect_left(starts.data, span[1]))
+
+    def marked(self, spans: Iterable[tuple[int, int]]) -> NDArray[np.bool_]:
+        """For each word, whether a span touches it."""
+        mask = np.zeros(len(self.word_offsets), np.bool_)
+        for span in spans:
+            words = self.words_in(span)
+            mask[words.start : words.stop] = True
+        return mask
+
+    def coverage(self, spans: Iterable[tuple[int, int]]) -> NDArray[np.float64]:
+        """For each sentence, the share of its words that the spans touch."""
+        marked_before = np.concatenate(([0], np.cumsum(self.marked(spans))))
+        shares: NDArray[np.float64] = np.diff(marked_before[self.sentence_bounds])
+        return shares / np.diff(self.sentence_bounds)
 
     def text_of(self, span: tuple[int, int]) -> str:
         """The text that the span covers."""

@@ -3,7 +3,7 @@
 A plugin is a class. Its options are its typed constructor arguments: `bool`, `int`, `float`,
 `str`, `Path`, `Pretrained`, a `Literal`, a list of these or an optional one. An option typed as
 `Aligner`, `Smoother` or `Highlighter` takes a nested plugin, with `nested("name")` as its default.
-Options named `seed`, `device` and `budget` take the run's value unless a system sets its own.
+Options named `seed`, `device`, `budget` and `stem` take the run's value unless given their own.
 
 A plugin's result for a document must not depend on the rest of the batch.
 """
@@ -72,7 +72,10 @@ class Dataset(Protocol):
 
 
 class Metric(Protocol):
-    """Scores predictions, one document at a time."""
+    """Scores predictions, one document at a time.
+
+    One that stands in for another names it in a class attribute: `replaces = "rouge"`.
+    """
 
     def score(
         self,
@@ -120,6 +123,14 @@ class Described(Protocol):
 
     def provenance(self) -> Provenance:
         """Called after `prepare`, and also for cached results, so it should load no model."""
+
+
+@runtime_checkable
+class Fingerprinted(Protocol):
+    """A plugin whose results depend on more than its source, options and the files they name."""
+
+    def fingerprint(self) -> str:
+        """Text that changes whenever the results would, to become part of the cache key."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import types
 import typing
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -118,7 +117,6 @@ def written(value: Any) -> Value:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-@cache
 def options_of(plugin: type) -> dict[str, Option]:
     """The options of a plugin class, in the order of its constructor."""
     parameters = inspect.signature(plugin, eval_str=True).parameters.values()

@@ -1,6 +1,7 @@
 """The grammar of systems: `Label=name:option=value,option=[a,b],option={x|y}`."""
 
 import itertools
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ class Spec:
     label: str | None = None
     argument: str | None = None
     """A first value without a name, as in `entry:BOARD/NAME`. It sets the first option."""
+    swept: tuple[str, ...] = ()
+    """The options in which the rows of a sweep differ."""
 
     def __str__(self) -> str:
         """The spec as users type it, without its label."""
@@ -36,7 +39,12 @@ class Spec:
     @property
     def title(self) -> str:
         """The name of its row."""
-        return self.label or str(self)
+        if self.label is None:
+            return str(self)
+        varied = [
+            f"{key}={_written(self.options[key])}" for key in self.swept if key in self.options
+        ]
+        return f"{self.label} ({','.join(varied)})" if varied else self.label
 
 
 def parse_specs(text: str) -> list[Spec]:
@@ -71,17 +79,13 @@ class _Parser:
         argument, choices = self._options() if self._skip(":") else (None, {})
         if self.text[self.position :].strip():
             self._fail("',' or the end" if choices or argument else "':' and options")
-        swept = [key for key, values in choices.items() if len(values) > 1]
-        specs = []
-        for values in itertools.product(*choices.values()):
-            options = dict(zip(choices, values, strict=True))
-            row = label
-            if label and swept:
-                row = f"{label} ({','.join(f'{key}={_written(options[key])}' for key in swept)})"
-            specs.append(Spec(name, options, row, argument))
-            if len(specs) > MAX_SWEEP_ROWS:
-                raise UsageError(f"'{self.text}' makes over {MAX_SWEEP_ROWS:,} rows. Sweep less.")
-        return specs
+        if math.prod(map(len, choices.values())) > MAX_SWEEP_ROWS:
+            raise UsageError(f"'{self.text}' makes over {MAX_SWEEP_ROWS:,} rows. Sweep less.")
+        swept = tuple(key for key, values in choices.items() if len(values) > 1)
+        return [
+            Spec(name, dict(zip(choices, values, strict=True)), label, argument, swept)
+            for values in itertools.product(*choices.values())
+        ]
 
     def _options(self) -> tuple[str | None, dict[str, list[Value]]]:
         argument = None

@@ -50,7 +50,7 @@ def find_words(text: str) -> NDArray[np.int32]:
     if complete:
         return offsets
     for character in set(text):
-        _CLASSES[ord(character)] = next(_CLASS_PATTERN.finditer(character)).lastindex
+        _CLASSES[ord(character)] = next(_CLASS_PATTERN.finditer(character)).lastindex or _SYMBOL
     return find_words(text)
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from itertools import compress
 
 import hlbench
 from hlbench import Example, Span
@@ -17,12 +16,8 @@ class OracleSentence(OracleSegment):
 
     def highlight(self, examples: Sequence[Example]) -> Iterator[list[Span]]:
         for example, spans in zip(examples, super().highlight(examples), strict=True):
-            sentences = example.document.sentences
-            starts, ends = np.reshape(sentences, (-1, 2)).T
-            touched: set[int] = set()
-            for start, end in spans:
-                touched.update(range(ends.searchsorted(start, "right"), starts.searchsorted(end)))
-            yield [sentences[index] for index in sorted(touched)]
+            document = example.document
+            yield list(compress(document.sentences, document.coverage(spans)))
 
 
 @hlbench.hookimpl

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import hlbench
 
@@ -14,6 +14,7 @@ _MEASURES = ("precision", "recall", "f1")
 class RougePackage:
     """ROUGE from Google's rouge-score package itself: slow, and equal to its profile."""
 
+    replaces: ClassVar[str] = "rouge"
     stem: Annotated[bool, "whether words are stemmed"] = True
 
     def score(

@@ -1,0 +1,151 @@
+"""Run a system under a board's own settings, and store its entry."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from hlbench.blueprints import Blueprint
+from hlbench.boards import packing
+from hlbench.boards.board import Board
+from hlbench.boards.entries import Documents, Entry
+from hlbench.errors import DataError
+from hlbench.hardware import describe_hardware
+from hlbench.label_statistics import LabelStatistics
+from hlbench.messages import log
+from hlbench.reports.rows import means, primary_key
+from hlbench.running.evaluation import Evaluation, Values, evaluate
+from hlbench.running.runner import Runner
+from hlbench.running.session import Execution, Session, System, open_session
+from hlbench.specs import Spec
+
+_IMPORT_FACTS = ("model", "prompt")
+
+
+@dataclass(frozen=True)
+class Desk:
+    """A board with its data at hand. Open one with `open_desk`."""
+
+    board: Board
+    session: Session
+
+    def runner(self, candidate: System | None = None) -> Runner:
+        """Scores against the board's references, of which the candidate may be one."""
+        peers = [
+            candidate if candidate and candidate.title == name else self._stored(name)
+            for name in self.board.reference_entries
+        ]
+        runner = Runner(self.session, peers)
+        if self.board.entry_paths():
+            stored = self.board.documents().signature
+            if differences := stored.differences(runner.signature):
+                raise DataError(
+                    f"{self.board.folder} was scored on other data: {'; '.join(differences)}. "
+                    "The board's README says which data it needs: give that with --dataset."
+                )
+        return runner
+
+    def add(self, system: System, facts: Mapping[str, str], *, overwrite: bool = False) -> None:
+        """Run the system and write its entry."""
+        board, selection = self.board, self.session.selection
+        corpus, cache = selection.corpus, self.session.predictor.cache
+        assembly = system.build()
+        path = board.entry_path(system.title)
+        if path.exists() and not overwrite:
+            raise DataError(f"{path} exists. Put another Label= in front, or give --replace.")
+        runner = self.runner(system)
+        assembly.prepare(selection.catalog)
+        provenance = assembly.provenance()
+        if provenance.trained_on and (
+            seen := sum(each.content_hash in provenance.trained_on for each in corpus.documents())
+        ):
+            raise DataError(
+                f"{system.title} was trained on {seen:,} of the board's documents, so the board "
+                "refuses it. Train it again without them."
+            )
+        hits, start = cache.hits, time.perf_counter()
+        outputs = self.session.predictor.predict(system.title, assembly, corpus, selection.catalog)
+        speed = len(corpus) / (time.perf_counter() - start)
+        timed = cache.hits == hits and not assembly.imports
+        found = evaluate(corpus, outputs, provenance, runner.references)
+        stated = {**found.facts, **board.presentation.facts.get(system.title, {}), **facts}
+        stated |= {name: f"{share:.1%}" for name, share in found.shares.items()}
+        if assembly.imports and (unstated := [key for key in _IMPORT_FACTS if key not in stated]):
+            log.warning(
+                f"An imported row should state its origin: give --{' and --'.join(unstated)}."
+            )
+            stated |= dict.fromkeys(unstated, "not stated")
+        statistics = None if found.abstractive else LabelStatistics.of(corpus, outputs)
+        if statistics and "unit" not in stated:
+            stated["unit"] = "sentence" if statistics.compression == 1 else "span"
+        entry = Entry(
+            name=system.title,
+            kind=_kind(found),
+            spec=str(assembly.blueprint.spec(portable=True)),
+            packages=_packages(assembly.blueprint),
+            source="imported" if assembly.imports else "code",
+            facts=stated,
+            hardware=describe_hardware(accelerated=_may_use_gpu(assembly.blueprint)),
+            documents_per_second=float(f"{speed:.3g}") if timed else None,
+            signature=runner.signature,
+            budget=board.suite.budget,
+            references={},
+            statistics=statistics,
+            primary=board.suite.primary,
+            words=float(found.words.mean()),
+            spans=found.spans,
+            empty=found.empty,
+            scores=means(found.scores),
+            packed_scores={
+                name: packing.pack_scores(scores)
+                for name, scores in self.primary_scores(found).items()
+            },
+            packed_spans=None
+            if found.abstractive
+            else packing.pack_spans(prediction.spans or () for prediction in outputs),
+        )
+        self._store(entry)
+
+    def primary_scores(self, found: Evaluation) -> dict[str, Values]:
+        """By reference, each document's score that the board ranks by."""
+        suite = self.board.suite
+        keys = (primary_key(suite.primary, name, found.scores) for name in suite.against)
+        return {key[0]: found.scores[key] for key in keys if key}
+
+    def _store(self, entry: Entry) -> None:
+        board = self.board
+        for name in board.reference_entries:
+            entry.references[name] = (entry if name == entry.name else board.entry(name)).digest()
+        if not board.entry_paths():
+            documents = self.session.selection.corpus.documents()
+            text_hashes = {document.id: document.text_hash for document in documents}
+            Documents.of(entry.signature, text_hashes).write(board.documents_path)
+        entry.write(board.entry_path(entry.name))
+
+    def _stored(self, name: str) -> System:
+        if not self.board.entry_path(name).exists():
+            raise DataError(f"{self.board.folder} scores against '{name}'. Add that entry first.")
+        spec = Spec("entry", argument=str(self.board.folder / self.board.entry_path(name).stem))
+        return System(name, self.session.resolver.resolve("highlighter", spec))
+
+
+@contextmanager
+def open_desk(board: Board, dataset: str | None, execution: Execution) -> Iterator[Desk]:
+    """`dataset` says where the board's data is on this machine, if not where its suite says."""
+    suite = board.suite.overridden(dataset=dataset) if dataset else board.suite
+    with open_session(suite, execution) as session:
+        yield Desk(board, session)
+
+
+def _kind(found: Evaluation) -> Literal["highlighter", "abstractive", "oracle"]:
+    return "oracle" if found.oracle else "abstractive" if found.abstractive else "highlighter"
+
+
+def _packages(blueprint: Blueprint) -> list[str]:
+    plugins = (part.plugin for part in blueprint.parts())
+    return sorted({f"{plugin.package} {plugin.version}".strip() for plugin in plugins})
+
+
+def _may_use_gpu(blueprint: Blueprint) -> bool:
+    return any(part.values.get("device", "cpu") != "cpu" for part in blueprint.parts())

@@ -1,0 +1,70 @@
+"""Start boards, and keep their generated files up to date."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from hlbench.atomic import write_atomically
+from hlbench.boards.board import SUITE_FILE, Board
+from hlbench.boards.page import MARK, board_files, index_files
+from hlbench.errors import DataError
+from hlbench.files import read_text
+from hlbench.reports.saving import check_replaceable
+from hlbench.suite import FORMAT_VERSION, Suite
+
+
+def boards_in(folder: Path) -> list[Board]:
+    """The board in the folder, or else those in its subfolders."""
+    nested = [] if (folder / SUITE_FILE).is_file() else sorted(folder.glob(f"*/{SUITE_FILE}"))
+    return [Board(path.parent) for path in nested] or [Board(folder)]
+
+
+def generated_files(folder: Path) -> dict[Path, str]:
+    """What the pages of a board, or of a folder of boards, should hold, with their index."""
+    boards = boards_in(folder)
+    files: dict[Path, str] = {}
+    for board in boards:
+        _ = board.suite  # says what is wrong with a folder that is no board
+        files |= board_files(board)
+    if boards[0].folder != folder:
+        return files | index_files(folder, boards)
+    index = folder.resolve().parent / "README.md"
+    if index.is_file() and index.read_bytes().startswith(f"{MARK}\n\n# Leaderboards".encode()):
+        files |= index_files(index.parent, boards_in(index.parent))
+    return files
+
+
+def outdated_files(folder: Path) -> dict[Path, str]:
+    """The generated files that are missing or differ, with what they should hold."""
+    return {
+        path: content
+        for path, content in generated_files(folder).items()
+        if not path.is_file() or path.read_text(encoding="utf-8", errors="replace") != content
+    }
+
+
+def regenerate(folder: Path) -> list[Path]:
+    """Write the generated files that are out of date, and say which."""
+    files = outdated_files(folder)
+    for path in files:
+        check_replaceable(path, MARK)
+    for path, content in files.items():
+        write_atomically(path, content)
+    return list(files)
+
+
+def start_board(folder: Path, suite_file: Path | None, dataset: str | None) -> None:
+    """Write a new board's suite: a copy of the one given, or the default settings."""
+    if (folder / SUITE_FILE).exists():
+        raise DataError(f"{folder} is a board already. Leave --new out.")
+    suite = Suite.read(suite_file) if suite_file else Suite()
+    text = read_text(suite_file) if suite_file else f"version = {FORMAT_VERSION}\n"
+    suite = suite.overridden(dataset=dataset) if dataset else suite
+    for key in ("ids", "dataset"):
+        if value := getattr(suite, key):
+            path = Path(suite.folder, value)
+            moved = Path(os.path.relpath(path, folder)).as_posix() if path.exists() else value
+            text = re.sub(rf"(?im)^{key}\s*=.*\n?", "", text, count=1)
+            text = f"{key} = {json.dumps(moved, ensure_ascii=False)}\n{text}"
+    write_atomically(folder / SUITE_FILE, text)

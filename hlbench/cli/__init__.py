@@ -1,0 +1,53 @@
+"""The command line. Commands import what they need when they run, so that --help is instant."""
+
+import io
+import logging
+import os
+import sys
+import traceback
+from typing import Any
+
+import click
+
+from hlbench.cli import cache, export, label, leaderboard, run, train
+from hlbench.errors import HlbenchError, UsageError
+from hlbench.version import __version__
+
+
+class _Commands(click.Group):
+    """Explains failures without a traceback."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except (HlbenchError, OSError) as error:
+            if context.meta.get("traceback"):
+                traceback.print_exception(error)
+            click.echo(f"Error: {error}", err=True)
+            context.exit(2 if isinstance(error, UsageError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="hlbench")
+def main() -> None:
+    """A benchmark suite for summary highlights."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes on every system
+    log = logging.getLogger("hlbench")
+    log.handlers = [logging.StreamHandler()]
+    log.propagate = False
+    log.setLevel(logging.INFO)
+
+
+for command in (
+    run.run,
+    label.label,
+    export.export,
+    train.train,
+    leaderboard.leaderboard,
+    cache.cache,
+):
+    main.add_command(command)

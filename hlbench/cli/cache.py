@@ -1,0 +1,19 @@
+"""`hlbench cache`"""
+
+import click
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["size", "clear"]), default="size")
+def cache(action: str) -> None:
+    """Show the size of the result cache, or clear it.
+
+    The environment variable HLBENCH_CACHE moves it.
+    """
+    from hlbench.cache import Cache
+
+    kept = Cache()
+    if action == "clear":
+        kept.clear()
+    sizes = [file.stat().st_size for file in kept.files()]
+    click.echo(f"{kept.folder}: {len(sizes):,} results, {sum(sizes) / 1e6:,.1f} MB")

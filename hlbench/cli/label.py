@@ -1,0 +1,57 @@
+"""`hlbench label`"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hlbench.cli import options
+from hlbench.errors import UsageError
+
+
+@click.command()
+@click.argument("system", default="oracle-segment")
+@click.option(
+    "--out",
+    type=options.OUT_FILE,
+    help="A .jsonl, .jsonl.gz or .parquet file. Without it, only the statistics are printed.",
+)
+@click.option(
+    "--format", type=click.Choice(["table", "markdown", "latex", "json"]), default="table"
+)
+@options.data_options
+@options.execution_options
+def label(system: str, out: Path | None, format: str, **shared: Any) -> None:
+    """Write gold labels for a dataset and print their statistics.
+
+    SYSTEM is oracle-segment unless another is given.
+    """
+    import msgspec
+
+    from hlbench.files import write_labels
+    from hlbench.label_statistics import HEADERS, LabelStatistics
+    from hlbench.messages import log
+    from hlbench.reports.markup import WRITERS, Table
+    from hlbench.reports.saving import check_data_file
+
+    if out:
+        check_data_file(out)
+    with options.session_of(shared) as session:
+        outputs, provenance = session.predict(session.system(system))
+    if any(prediction.sentences for prediction in outputs):
+        raise UsageError(f"{system} gives text, and labels are spans. Use project:path=... on it.")
+    corpus, split = session.selection.corpus, session.selection.split
+    if out:
+        labels = zip(corpus.documents(), outputs, strict=True)
+        write_labels(out, labels, provenance=provenance, max_words=session.suite.max_words)
+    else:
+        log.info("No labels were written. To keep them, add --out FILE.")
+    statistics = LabelStatistics.of(corpus, outputs)
+    if format == "json":
+        described = {"split": split, "documents": len(corpus), **msgspec.structs.asdict(statistics)}
+        click.echo(json.dumps(described, indent=2))
+    else:
+        row = [split, f"{len(corpus):,}", *statistics.cells()]
+        table = Table(["split", "documents", *HEADERS], [row], text_columns=["split"])
+        click.echo(WRITERS[format]([table]), nl=False)

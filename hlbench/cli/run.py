@@ -1,0 +1,60 @@
+"""`hlbench run`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hlbench.cli import options
+
+
+@click.command()
+@click.argument("systems", nargs=-1, metavar="[SYSTEM]...")
+@options.data_options
+@options.budget_option
+@click.option(
+    "--against", multiple=True, help="abstract (the default), spans or a system. Repeatable."
+)
+@click.option(
+    "--rouge",
+    type=click.Choice(["unicode", "rouge-score", "rouge155"]),
+    help="How text becomes tokens; default unicode.",
+)
+@click.option("--stem/--no-stem", default=None, help="Stem words for ROUGE; on by default.")
+@click.option("--metric", "metrics", multiple=True, help="Add a metric, such as shape. Repeatable.")
+@click.option("--primary", metavar="SCORE", help="What to rank and test by; default rouge2.")
+@click.option("--test", type=click.Choice(["sign-flip", "wilcoxon", "t"]), help="The paired test.")
+@click.option("--draws", type=int, help="For tests and intervals: 10,000 (the default) or more.")
+@click.option(
+    "--format", type=click.Choice(["table", "markdown", "latex", "csv", "json"]), default="table"
+)
+@click.option("--precision-recall", is_flag=True, help="Show precision and recall beside F1.")
+@click.option("--out", type=options.OUT_FOLDER, help="Save predictions and per-document scores.")
+@options.execution_options
+def run(
+    systems: tuple[str, ...], format: str, precision_recall: bool, out: Path | None, **shared: Any
+) -> None:
+    """Compare systems, with significance tests.
+
+    A SYSTEM is name, name:option=value,... or Label=name:...; `hlbench plugins` lists the names.
+    With none, a default set is compared.
+    """
+    from hlbench.comparing import IncompleteRunError, plan_systems, run_systems
+    from hlbench.reports.saving import check_folder
+
+    failure = None
+    with options.session_of(shared) as session:
+        planned = plan_systems(session, systems)
+        if out:
+            check_folder(out, (system.title for system in planned))
+        try:
+            report = run_systems(session, planned)
+        except IncompleteRunError as error:
+            if error.report is None:
+                raise
+            report, failure = error.report, error
+    click.echo(report.render(format, precision_recall=precision_recall), nl=False)
+    if out:
+        report.save(out)
+    if failure:
+        raise failure

@@ -1,0 +1,168 @@
+"""The examples of a run, packed in a temporary file, so that any number of them fits."""
+
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from threading import Lock
+from typing import NamedTuple, overload
+
+import msgspec
+import xxhash
+
+from hlbench.documents import Document, FullText, Span
+from hlbench.summaries import Example
+
+_IN_MEMORY_BYTES = 128 << 20
+_encode = msgspec.msgpack.Encoder().encode
+_decode_document = msgspec.msgpack.Decoder(
+    tuple[str, str, tuple[int, ...] | None, FullText | None]
+).decode
+_decode_references = msgspec.msgpack.Decoder(tuple[tuple[str, ...], ...]).decode
+_decode_spans = msgspec.msgpack.Decoder(tuple[Span, ...] | None).decode
+
+
+class _Packed(NamedTuple):
+    document: bytes
+    references: bytes
+    spans: bytes
+
+    def unpack(self) -> Example:
+        document = Document(*_decode_document(self.document))
+        return Example(document, _decode_references(self.references), _decode_spans(self.spans))
+
+
+@dataclass(frozen=True)
+class Shard:
+    """The unit that is cached and sent to workers. It holds abstracts only for an oracle."""
+
+    packed_documents: list[bytes]
+    packed_references: list[bytes] | None
+
+    def __len__(self) -> int:
+        return len(self.packed_documents)
+
+    def documents(self) -> tuple[Document, ...]:
+        """Fresh documents, with no link to anything else."""
+        return tuple(Document(*_decode_document(packed)) for packed in self.packed_documents)
+
+    def examples(self) -> tuple[Example, ...]:
+        """The documents with their abstracts, and never with gold spans."""
+        references = map(_decode_references, self.packed_references or ())
+        return tuple(map(Example, self.documents(), references))
+
+
+class _Spool:
+    """Append-only storage that a corpus shares with its subsets."""
+
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        self._lock = Lock()
+        weakref.finalize(self, self._file.close)
+
+    def write(self, packed: _Packed) -> tuple[int, ...]:
+        position = self._file.tell()
+        self._file.write(b"".join(packed))
+        return position, *map(len, packed)
+
+    def read(self, place: tuple[int, ...]) -> _Packed:
+        position, *sizes = place
+        with self._lock:
+            self._file.seek(position)
+            return _Packed(*map(self._file.read, sizes))
+
+
+class _Entry(NamedTuple):
+    id: str
+    place: tuple[int, ...]
+    digest: bytes
+    has_text: bool
+    has_abstract: bool
+    has_spans: bool
+    references: int
+
+
+class Corpus(Sequence[Example]):
+    """A sequence of examples, each unpacked anew when it is asked for."""
+
+    def __init__(self, examples: Iterable[Example] = ()) -> None:
+        self._spool = _Spool()
+        self._entries = [self._store(example) for example in examples]
+
+    def _store(self, example: Example) -> _Entry:
+        document = example.document
+        packed = _Packed(
+            _encode((document.id, document.text, document.breaks, document.cut_from)),
+            _encode(example.references),
+            _encode(example.spans),
+        )
+        return _Entry(
+            document.id,
+            self._spool.write(packed),
+            xxhash.xxh3_128_digest(b"".join(packed)),
+            has_text=bool(document.text) and not document.text.isspace(),
+            has_abstract=any(map(any, example.references)),
+            has_spans=bool(example.spans),
+            references=len(example.references),
+        )
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    @overload
+    def __getitem__(self, index: int) -> Example: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Corpus": ...
+    def __getitem__(self, index: int | slice) -> "Example | Corpus":
+        if isinstance(index, slice):
+            return self.subset(range(len(self))[index])
+        return self._spool.read(self._entries[index].place).unpack()
+
+    def subset(self, indexes: Iterable[int]) -> "Corpus":
+        """The examples at these positions."""
+        subset = Corpus()
+        subset._spool, subset._entries = self._spool, [self._entries[index] for index in indexes]
+        return subset
+
+    def documents(self) -> Iterator[Document]:
+        """Each example's document."""
+        return (example.document for example in self)
+
+    def shards(self, size: int, *, abstracts: bool) -> Iterator[Shard]:
+        """The corpus in consecutive parts."""
+        for start in range(0, len(self), size):
+            packed = [
+                self._spool.read(entry.place) for entry in self._entries[start : start + size]
+            ]
+            references = [item.references for item in packed] if abstracts else None
+            yield Shard([item.document for item in packed], references)
+
+    @property
+    def ids(self) -> list[str]:
+        """Each document's id."""
+        return [entry.id for entry in self._entries]
+
+    @property
+    def fingerprint(self) -> str:
+        """Covers the ids, texts, references and spans, and their order."""
+        return xxhash.xxh3_64_hexdigest(b"".join(entry.digest for entry in self._entries))
+
+    @property
+    def empty_documents(self) -> int:
+        """How many documents have no text."""
+        return sum(not entry.has_text for entry in self._entries)
+
+    @property
+    def without_abstract(self) -> int:
+        """How many documents have no abstract, or an empty one."""
+        return sum(not entry.has_abstract for entry in self._entries)
+
+    @property
+    def without_spans(self) -> int:
+        """How many documents have no gold highlights."""
+        return sum(not entry.has_spans for entry in self._entries)
+
+    @property
+    def with_several_references(self) -> int:
+        """How many documents have alternative abstracts."""
+        return sum(entry.references > 1 for entry in self._entries)

@@ -1,0 +1,107 @@
+"""Hashes of everything that can change a result: values, files and source code."""
+
+import inspect
+import site
+import sys
+import sysconfig
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+from types import ModuleType
+
+import msgspec
+import xxhash
+
+_STARTED = time.time()
+_LIBRARIES = ("numba", "numpy", "regex", "tokenizers", "torch", "transformers")
+_INSTALLED = [
+    Path(folder).resolve()
+    for folder in (
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        sysconfig.get_path("stdlib"),
+    )
+]
+
+
+def fingerprint(*parts: object) -> str:
+    """A hash of plain values. A `Path` stands for its contents, a class for its source code."""
+    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode(parts, enc_hook=_contents))
+
+
+def _contents(value: object) -> object:
+    if isinstance(value, Path):
+        return _files_hash(value, _files_under(value))
+    return _source_hash(value) if isinstance(value, type) else repr(value)
+
+
+def _files_under(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if not any(part.startswith((".", "__pycache__")) for part in file.relative_to(path).parts)
+        and file.is_file()
+    )
+
+
+def _files_hash(root: Path, files: Iterable[Path]) -> str:
+    digest = xxhash.xxh3_128()
+    for file in files:
+        name = file.name if file == root else file.relative_to(root).as_posix()
+        digest.update(f"{name}\0{file.stat().st_size}\0".encode(errors="replace"))
+        with file.open("rb") as stream:
+            while chunk := stream.read(1 << 22):
+                digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _source_hash(plugin: type) -> list[str]:
+    """Covers hlbench, the packages of the class and its bases, and local code that they import."""
+    names = {"hlbench", *(base.__module__.partition(".")[0] for base in plugin.__mro__[:-1])}
+    names -= sys.stdlib_module_names
+    pending = list(names - {"hlbench"})
+    while pending:
+        imported = set(_local_imports(pending.pop())) - names
+        names |= imported
+        pending += imported
+    return [plugin.__qualname__, *_library_versions(), *map(_package_hash, sorted(names))]
+
+
+def _package_hash(name: str) -> str:
+    module = sys.modules.get(name)
+    roots = [Path(folder) for folder in getattr(module, "__path__", ())]
+    if not roots and (source := getattr(module, "__file__", None)):
+        # A loose file may import its neighbours as late as it likes.
+        file = Path(source)
+        roots = [file] if _is_installed(source) else sorted(file.parent.glob("*.py"))
+    files = {root: _files_under(root) for root in roots}
+    code = [file for listed in files.values() for file in listed if file.suffix == ".py"]
+    if not code or any(_STARTED < file.stat().st_mtime <= time.time() for file in code):
+        return uuid.uuid4().hex  # the code in memory may not be that on disk, so match nothing
+    return "".join(_files_hash(root, listed) for root, listed in files.items())
+
+
+def _local_imports(package: str) -> Iterator[str]:
+    """The top-level modules under development that a package has imported."""
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] == package:
+            for value in list(vars(module).values()):
+                origin = value if isinstance(value, ModuleType) else inspect.getmodule(value)
+                file = getattr(origin, "__file__", None)
+                if origin and file and not _is_installed(file):
+                    yield origin.__name__.partition(".")[0]
+
+
+@cache
+def _is_installed(file: str) -> bool:
+    return any(map(Path(file).resolve().is_relative_to, _INSTALLED))
+
+
+@cache
+def _library_versions() -> list[str]:
+    return [found.version for name in _LIBRARIES for found in distributions(name=name)]

@@ -1,0 +1,1 @@
+"""Build plugins, run them over documents, and score what they answer."""

@@ -1,0 +1,120 @@
+"""What every command shares: the plugins, the cache, the workers and the chosen documents."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from hlbench.blueprints import Blueprint, Resolver
+from hlbench.cache import open_cache
+from hlbench.errors import UsageError
+from hlbench.interfaces import Provenance
+from hlbench.registry import RESERVED_NAMES, Registry
+from hlbench.running.assembly import Assembly
+from hlbench.running.executors import Executor, ProcessExecutor, RayExecutor
+from hlbench.running.outputs import Outputs
+from hlbench.running.predictor import Predictor
+from hlbench.selection import Selection, select
+from hlbench.specs import parse_spec
+from hlbench.suite import Suite
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How a suite is run. The fields are options of `hlbench run`, and no part of a suite."""
+
+    device: str = "auto"
+    cache: bool = True
+    jobs: int | None = None
+    executor: Literal["local", "ray"] = "local"
+    plugins: Sequence[str | Path] = ()
+
+
+@dataclass(frozen=True)
+class System:
+    """A named row: a blueprint, or an object that the caller built."""
+
+    title: str
+    source: object
+
+    def build(self) -> Assembly:
+        """A fresh build, whose model is freed with it."""
+        if isinstance(self.source, Blueprint):
+            return Assembly(self.source)
+        return Assembly.of_object(self.title, self.source)
+
+
+@dataclass
+class Session:
+    """A suite that is ready to run. Open one with `open_session`."""
+
+    suite: Suite
+    resolver: Resolver
+    predictor: Predictor
+    default_split: str = "test"
+
+    @cached_property
+    def selection(self) -> Selection:
+        """The documents, read when first needed so that usage errors come at once."""
+        return select(self.suite, self.resolver, self.default_split)
+
+    def systems(self, texts: Sequence[str], folder: str = ".") -> list[System]:
+        """The rows that the specs make. Their relative paths start in `folder`."""
+        resolver = replace(self.resolver, folder=Path(folder))
+        return [System(*row) for text in texts for row in resolver.rows(text)]
+
+    def system(self, text: str, folder: str = ".") -> System:
+        """The one row that a spec makes."""
+        parse_spec(text)
+        return self.systems([text], folder)[0]
+
+    def predict(
+        self, system: System, selection: Selection | None = None
+    ) -> tuple[Outputs, Provenance]:
+        """Run a system on the chosen documents."""
+        selection = selection or self.selection
+        assembly = system.build()
+        outputs = self.predictor.predict(
+            system.title, assembly, selection.corpus, selection.catalog
+        )
+        return outputs, assembly.provenance()
+
+
+@contextmanager
+def open_session(
+    suite: Suite, execution: Execution, default_split: str = "test"
+) -> Iterator[Session]:
+    """Load the plugins and start the workers, for as long as the block lasts."""
+    files = tuple(Path(file).absolute() for file in execution.plugins)
+    registry = Registry(files)
+    registry.warn_of_problems()
+    shared: dict[str, object] = {"seed": suite.seed, "budget": suite.budget, "stem": suite.stem}
+    shared["device"] = execution.device
+    with ExitStack() as stack:
+        cache = stack.enter_context(open_cache(execution.cache))
+        executor = _executor(execution)
+        if executor:
+            stack.enter_context(closing(executor))
+        predictor = Predictor(cache, executor, files)
+        yield Session(suite, Resolver(registry, shared), predictor, default_split)
+
+
+def check_titles(systems: Sequence[System]) -> None:
+    """Refuse reserved and repeated row names."""
+    seen = set()
+    for system in systems:
+        if system.title in RESERVED_NAMES:
+            raise UsageError(f"'{system.title}' is reserved for --against. Choose another label.")
+        if system.title in seen:
+            raise UsageError(f"two rows are named '{system.title}'. Put Label= in front of one.")
+        seen.add(system.title)
+
+
+def _executor(execution: Execution) -> Executor | None:
+    if execution.executor == "ray":
+        return RayExecutor(execution.jobs)
+    if execution.executor != "local":
+        raise UsageError(f"the executor is local or ray, not '{execution.executor}'.")
+    return ProcessExecutor(execution.jobs) if execution.jobs and execution.jobs > 1 else None
