@@ -17,7 +17,7 @@ _PLAIN_STOPS = "。！？｡؟۔।॥።։။។"
 _STOP_OR_QUOTE = re.compile(rf"[.!?…{_PLAIN_STOPS}'\"](?:(?<!['\"])[.!?…{_PLAIN_STOPS}]*)?")
 _CLOSERS = re.compile(r"[\"'”’»)\]」』）】]*(?: (?:''|[”’)\]]|-[rR][rRsS][bB]-)(?!\S))*")
 _LONE_QUOTE = re.compile(r" (['\"])(?!\S)")
-_LAST_WORD = re.compile(r"[\w.]*")  # matched on reversed text
+_LAST_WORD = re.compile(r"(?:[\w.]|['’](?=\w))*")  # matched on reversed text
 _NEXT_WORD = re.compile(r"[\s\"'`“‘„«(\[¿¡]{0,80}(\w{1,40}\.?|\S|)")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ \t]{0,8}\d{1,2}(?:\.\d{1,2})?\Z")

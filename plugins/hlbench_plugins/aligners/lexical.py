@@ -1,6 +1,5 @@
 """Alignment by matching stems. It needs no model."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -24,9 +23,9 @@ _REACH = 6
 class Lexical:
     """Links words of the same stem, choosing the links that run on through the document."""
 
-    adjacent: Annotated[float, "reward for a link right after the last", Bounds(0)] = 1.0
-    near: Annotated[float, "reward for a link close to the last", Bounds(0)] = 0.5
-    function_word: Annotated[float, "reward for linking a function word; others earn 1"] = -0.1
+    adjacent: Annotated[float, "reward for a link right after the last", Bounds(0)] = 3.0
+    near: Annotated[float, "reward for a link close to the last", Bounds(0)] = 2.0
+    function_word: Annotated[float, "reward for linking a function word; others earn 1"] = -1.2
 
     def align(
         self, documents: Sequence[Document], abstracts: Sequence[Document]
@@ -34,25 +33,26 @@ class Lexical:
         return map(self._links, documents, abstracts)
 
     def _links(self, document: Document, abstract: Document) -> Links:
-        wanted = set(abstract.terms) - {""}
-        places: dict[str, list[int]] = defaultdict(list)
-        for index, found in enumerate(document.terms):
-            if found in wanted and len(places[found]) < _MAX_PLACES:
-                places[found].append(index)
+        # Punctuation is passed over, so that the words on both sides of a comma are adjacent.
+        source_words = [index for index, found in enumerate(abstract.terms) if found]
+        target_words = [index for index, found in enumerate(document.terms) if found]
+        wanted = list(filter(None, abstract.terms))
+        places: dict[str, list[int]] = {found: [] for found in wanted}
+        for target, found in enumerate(filter(None, document.terms)):
+            if found in places and len(places[found]) < _MAX_PLACES:
+                places[found].append(target)
         pairs = [
-            (source, target)
-            for source, found in enumerate(abstract.terms)
-            for target in places[found]
+            (source, target) for source, found in enumerate(wanted) for target in places[found]
         ]
         if not pairs:
             return []
         sources, targets = np.array(pairs).T.copy()
-        rewards = np.array([self.function_word if t in _STOP_TERMS else 1 for t in abstract.terms])
-        sentences = np.digitize(targets, document.sentence_bounds)
-        path = _best_path(
-            sources, targets, sentences, rewards[sources].astype(float), self.adjacent, self.near
+        rewards = np.array(
+            [self.function_word if found in _STOP_TERMS else 1.0 for found in wanted]
         )
-        return [pairs[index] for index in path]
+        sentences = np.digitize(np.array(target_words)[targets], document.sentence_bounds)
+        path = _best_path(sources, targets, sentences, rewards[sources], self.adjacent, self.near)
+        return [(source_words[pairs[link][0]], target_words[pairs[link][1]]) for link in path]
 
 
 @compiled
