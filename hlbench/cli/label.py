@@ -29,14 +29,13 @@ def label(system: str, out: Path | None, format: str, **shared: Any) -> None:
     """
     import msgspec
 
-    from hlbench.files import write_labels
+    from hlbench.files import check_output, write_labels
     from hlbench.label_statistics import HEADERS, LabelStatistics
     from hlbench.messages import log
     from hlbench.reports.markup import WRITERS, Table
-    from hlbench.reports.saving import check_data_file
 
     if out:
-        check_data_file(out)
+        check_output(out)
     with options.session_of(shared) as session:
         outputs, provenance = session.predict(session.system(system))
     if any(prediction.sentences for prediction in outputs):

@@ -9,7 +9,7 @@ import xxhash
 
 from hlbench.atomic import replacing, write_atomically
 from hlbench.errors import DataError
-from hlbench.files import write_predictions, written_by_hlbench
+from hlbench.files import check_output, write_predictions
 from hlbench.interfaces import Provenance
 from hlbench.reports.records import FORMAT_VERSION
 from hlbench.reports.results import Results
@@ -37,7 +37,7 @@ def check_replaceable(path: Path, mark: str) -> None:
             if mark.encode() in file.read(300):
                 return
     if path.exists():
-        raise _not_ours(path)
+        raise DataError(f"{path} exists and hlbench didn't write it. Move it, or write elsewhere.")
 
 
 def check_folder(folder: Path, names: Iterable[str]) -> None:
@@ -47,13 +47,7 @@ def check_folder(folder: Path, names: Iterable[str]) -> None:
     check_replaceable(folder / _REPORT, '"format": "hlbench-report"')
     check_replaceable(folder / _SCORES, '"format":"hlbench-scores"')
     for name in names:
-        check_data_file(_predictions_path(folder, name))
-
-
-def check_data_file(path: Path) -> None:
-    """Refuse to write over anything but hlbench's own predictions, labels or exports."""
-    if path.exists() and not written_by_hlbench(path):
-        raise _not_ours(path)
+        check_output(_predictions_path(folder, name))
 
 
 def save(results: Results, report_json: str, folder: Path) -> None:
@@ -98,7 +92,3 @@ def _write_scores(results: Results, path: Path) -> None:
 
 def _predictions_path(folder: Path, name: str) -> Path:
     return folder / "predictions" / f"{file_stem(name)}.jsonl"
-
-
-def _not_ours(path: Path) -> DataError:
-    return DataError(f"{path} exists and hlbench didn't write it. Move it, or write elsewhere.")

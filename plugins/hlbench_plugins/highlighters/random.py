@@ -8,6 +8,8 @@ from typing import Annotated
 import hlbench
 from hlbench import Bounds, Document, Span
 
+from .budgets import sentences_within
+
 
 @dataclass
 class Random:
@@ -20,16 +22,9 @@ class Random:
         return map(self._draw, documents)
 
     def _draw(self, document: Document) -> list[Span]:
-        sentences = list(document.sentence_words)
-        random.Random(f"{self.seed}:{document.text_hash}").shuffle(sentences)
-        spans: list[Span] = []
-        words_left = self.budget
-        for words in sentences:
-            if spans and len(words) >= 2 * words_left:  # further from the budget with it
-                break
-            spans.append(document.span(words.start, words.stop))
-            words_left -= len(words)
-        return sorted(spans)
+        order = list(range(len(document.sentence_words)))
+        random.Random(f"{self.seed}:{document.text_hash}").shuffle(order)
+        return sentences_within(document, order, self.budget)
 
 
 @hlbench.hookimpl
