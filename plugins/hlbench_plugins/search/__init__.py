@@ -1,5 +1,21 @@
 """The span search that `salience`, `salience-encoder` and `oracle-best` share."""
 
-from .candidates import MIN_WORDS, Unit, find_candidates
+from .candidates import MIN_WORDS, Runs, Unit, find_candidates
+from .choice import UNLIMITED, Gains, Limits, choose
+from .passages import Ngrams, Passage, copies_in, sections, whole
 
-__all__ = ["MIN_WORDS", "Unit", "find_candidates"]
+__all__ = [
+    "MIN_WORDS",
+    "UNLIMITED",
+    "Gains",
+    "Limits",
+    "Ngrams",
+    "Passage",
+    "Runs",
+    "Unit",
+    "choose",
+    "copies_in",
+    "find_candidates",
+    "sections",
+    "whole",
+]

@@ -62,7 +62,8 @@ _LISTS = {
     ADJUNCT: """after amid at before despite during following in near on outside since throughout
         according alongside""",
     COORDINATOR: "and but or nor",
-    SUBORDINATOR: "after although as because before once since though until when whereas while whilst",
+    SUBORDINATOR: """after although as because before once since though until when whereas while
+        whilst""",
     RELATIVE: "who which whose whom where what how why",
     THAT: "that",
     CONDITION: "if unless whether",

@@ -1,0 +1,95 @@
+"""What the network is told of each token: where it stands, and how the passage repeats it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hlbench.compiled import compiled
+
+from ...search import Ngrams, Passage
+from ...search.tokens import MARKS, Integers
+
+Features = NDArray[np.uint8]
+
+FEATURES = 48
+ONE = 48
+"""The byte that stands for 1. Bytes keep a corpus's features small on disk."""
+
+_MARK_KINDS = len(MARKS)
+_QUOTES = 1 << MARKS.index("'") | 1 << MARKS.index('"«»「」')
+_LOGARITHMS = np.round(ONE / 2 * np.log1p(np.arange(1 << 12))).astype(np.uint8)
+# A later section is placed as if it followed an opening, so that its start is not taken for a lead.
+_OPENING_TOKENS, _OPENING_SENTENCES = 200, 9
+
+
+def describe(passage: Passage) -> Features:
+    """One row of `FEATURES` bytes for each token."""
+    features = np.zeros((len(passage.sentences), FEATURES), np.uint8)
+    later = passage.words.start > 0
+    sentences = passage.sentences + later * _OPENING_SENTENCES
+    offset = later * _OPENING_TOKENS
+    _describe_places(features, sentences, passage.tokens.marks, offset, _LOGARITHMS)
+    column = 8 + 2 * _MARK_KINDS
+    orders = (passage.unigrams, 8), (passage.bigrams, 5), (passage.ngrams(3), 4)
+    for ngrams, width in (*orders, (passage.ngrams(5), 3)):
+        _describe_repeats(features, column, width, ngrams, sentences, offset, _LOGARITHMS)
+        column += width
+    return features
+
+
+@compiled
+def _describe_places(
+    features: Features, sentences: Integers, marks: Integers, offset: int, logs: Features
+) -> None:
+    count, top = len(sentences), len(logs) - 1
+    first = stop = 0
+    quoted = False
+    for token in range(count):
+        if token == stop:
+            first, quoted = token, False
+            while stop < count and sentences[stop] == sentences[first]:
+                stop += 1
+        quoted ^= marks[token] & _QUOTES != 0
+        sizes = token + offset, sentences[token], token - first, stop - token, stop - first, count
+        for column, size in enumerate(sizes):
+            features[token, column] = logs[min(size, top)]
+        features[token, 6] = 2 * ONE * (token + offset) // (count + offset)
+        features[token, 7] = ONE * quoted
+        for bit in range(_MARK_KINDS):
+            features[token, 8 + bit] = ONE * (marks[token] >> bit & 1)
+            features[token, 8 + _MARK_KINDS + bit] = ONE * (marks[token + 1] >> bit & 1)
+
+
+@compiled
+def _describe_repeats(
+    features: Features,
+    column: int,
+    width: int,
+    ngrams: Ngrams,
+    sentences: Integers,
+    offset: int,
+    logs: Features,
+) -> None:
+    """Fill `width` columns, the most telling first."""
+    count, top = len(sentences), len(logs) - 1
+    table = np.zeros((4, len(ngrams.counts)), np.int64)
+    firsts, lasts, early, previous = table[0], table[1], table[2], table[3]
+    for token, kind in enumerate(ngrams.kinds):
+        if not ngrams.ranks[token]:
+            firsts[kind] = previous[kind] = token
+        lasts[kind] = token
+        early[kind] += token + offset < _OPENING_TOKENS
+    for token, kind in enumerate(ngrams.kinds):
+        repeats, first = ngrams.counts[kind] - 1, firsts[kind]
+        sizes = (
+            repeats * (repeats + 2),
+            ngrams.ranks[token] * 4,
+            sentences[first],
+            lasts[kind] - first,
+            early[kind] * early[kind],
+            first + offset,
+            token - previous[kind],
+            1000 * repeats // count,
+        )
+        for index in range(width):
+            features[token, column + index] = logs[min(sizes[index], top)]
+        previous[kind] = token

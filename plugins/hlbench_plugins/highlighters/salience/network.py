@@ -1,0 +1,151 @@
+"""The network's forward pass, written once: NumPy runs it to highlight, and torch to train.
+
+Each block lets a token hear from its neighbours, its sentence and the other uses of its stem.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hlbench.compiled import compiled
+
+from ...search import Passage
+from ...search.tokens import SHAPES, Integers
+from .features import FEATURES, ONE, describe
+
+Array = Any
+"""A NumPy array or a torch tensor."""
+
+ONCE, TWICE, AGAIN, BIGRAM, TRIGRAM, LENGTH = range(OUTPUTS := 6)
+"""A token's outputs. Logits that the abstract has its stem once, twice if once, once more if twice
+or more, and the bigram and trigram that it starts; and the logarithm of the abstract's length."""
+
+UNKNOWN = 0
+TYPICAL_LENGTH = 40.0
+
+
+class Groups(NamedTuple):
+    """A division of rows into groups, some of which may be empty."""
+
+    members: Array
+    """The group of each row."""
+    count: int
+
+
+class Inputs(NamedTuple):
+    """The tokens of one passage, or of several end to end."""
+
+    features: Array
+    terms: Array
+    """The row of each token's stem among the weights."""
+    shapes: Array
+    stems: Groups
+    sentences: Groups
+    passages: Groups
+    """Of sentences, where the others are of tokens."""
+
+
+@dataclass(frozen=True)
+class Operations:
+    """The few things that NumPy and torch spell differently."""
+
+    take: Callable[[Array, Array], Array]
+    """Rows by their indexes."""
+    means: Callable[[Array, Groups], Array]
+    """The mean row of each group."""
+    relu: Callable[[Array], Array]
+
+
+def shapes_of_weights(terms: int, width: int, blocks: int) -> dict[str, tuple[int, ...]]:
+    """The name and shape of every weight."""
+    shapes: dict[str, tuple[int, ...]] = {
+        "terms": (terms + 1, width),
+        "shapes": (SHAPES, width),
+        "features": (FEATURES, width),
+        "outputs": (width, OUTPUTS),
+        "outputs_bias": (OUTPUTS,),
+    }
+    for block in range(blocks):
+        for name in ("self", "left", "right", "stem"):
+            shapes[f"{name}_{block}"] = (width, width)
+        for name in ("sentence", "previous", "passage"):
+            shapes[f"{name}_{block}"] = (width, 2 * width)
+        shapes[f"sentence_bias_{block}"] = (2 * width,)
+        shapes[f"context_{block}"] = (2 * width, width)
+    return shapes
+
+
+def forward(
+    weights: Mapping[str, Array], inputs: Inputs, use: Operations, extra: Array = None
+) -> Array:
+    """The `OUTPUTS` of each token. `extra` is added to the tokens' first states."""
+    states = inputs.features @ (weights["features"] / ONE)
+    states += use.take(weights["terms"], inputs.terms)
+    states += use.take(weights["shapes"], inputs.shapes)
+    states = use.relu(states if extra is None else states + extra)
+    for block in range(sum(name.startswith("self_") for name in weights)):
+        states = states + use.relu(_listen(weights, block, states, inputs, use))
+    return states @ weights["outputs"] + weights["outputs_bias"]
+
+
+def _listen(
+    weights: Mapping[str, Array], block: int, states: Array, inputs: Inputs, use: Operations
+) -> Array:
+    def pooled(rows: Array, groups: Groups, name: str) -> Array:
+        return use.take(use.means(rows, groups) @ weights[f"{name}_{block}"], groups.members)
+
+    sentences = use.means(states, inputs.sentences)
+    context = sentences @ weights[f"sentence_{block}"] + weights[f"sentence_bias_{block}"]
+    context += pooled(sentences, inputs.passages, "passage")
+    context[1:] += sentences[:-1] @ weights[f"previous_{block}"]
+    heard = states @ weights[f"self_{block}"]
+    heard += use.take(use.relu(context) @ weights[f"context_{block}"], inputs.sentences.members)
+    heard += pooled(states, inputs.stems, "stem")
+    reach = 1 + block
+    heard[reach:] += states[:-reach] @ weights[f"left_{block}"]
+    heard[:-reach] += states[reach:] @ weights[f"right_{block}"]
+    return heard
+
+
+def find_terms(vocabulary: Integers, passage: Passage) -> Integers:
+    """Each token's place in the sorted stem hashes, counted from 1, or else `UNKNOWN`."""
+    unigrams = passage.unigrams
+    stems = passage.tokens.stems[unigrams.ranks == 0]
+    places = vocabulary.searchsorted(stems, "right")
+    return np.where(vocabulary.searchsorted(stems) < places, places, UNKNOWN)[unigrams.kinds]
+
+
+def predict(weights: Mapping[str, Array], vocabulary: Integers, passage: Passage) -> Array:
+    """The outputs for one passage, by NumPy."""
+    sentences = int(passage.sentences[-1]) + 1
+    inputs = Inputs(
+        describe(passage).astype(np.float32),
+        find_terms(vocabulary, passage),
+        passage.tokens.shapes,
+        Groups(passage.unigrams.kinds, len(passage.unigrams.counts)),
+        Groups(passage.sentences, sentences),
+        Groups(np.zeros(sentences, np.int64), 1),
+    )
+    return forward(weights, inputs, NUMPY)
+
+
+@compiled
+def _means(rows: NDArray[np.float32], members: Integers, count: int) -> NDArray[np.float32]:
+    sizes, means = np.zeros(count, np.float32), np.zeros((count, rows.shape[1]), np.float32)
+    for group in members:
+        sizes[group] += 1
+    for row, group in enumerate(members):
+        share = np.float32(1) / sizes[group]
+        for column in range(rows.shape[1]):
+            means[group, column] += share * rows[row, column]
+    return means
+
+
+NUMPY = Operations(
+    take=lambda rows, indexes: rows.take(indexes, axis=0),
+    means=lambda rows, groups: _means(rows, *groups),
+    relu=lambda rows: np.maximum(rows, np.float32(0), out=rows),
+)
