@@ -22,9 +22,14 @@ def check_length(characters: int, name: str, limit: int = MAX_DOCUMENT_CHARACTER
         raise DataError(f"{name} is over the limit of {limit:,} characters. Divide it into parts.")
 
 
+def most_unpacked(packed: int) -> int:
+    """How many bytes a compressed file of this many bytes may unpack to."""
+    return max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed)
+
+
 def check_expansion(unpacked: int, packed: int, name: str) -> None:
     """Refuse a compressed file that unpacks to more bytes than real data would."""
-    if unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed):
+    if unpacked > most_unpacked(packed):
         raise DataError(
             f"{name} unpacks to over the limit of {MAX_EXPANSION} times its size. "
             "If you trust it, store it uncompressed as JSON Lines."

@@ -1,6 +1,7 @@
 """Read datasets and predictions as people have them, and write the formats of hlbench."""
 
-from hlbench.files.examples import Columns, read_examples
+from hlbench.files.dataset_columns import Columns
+from hlbench.files.examples import read_examples
 from hlbench.files.ids import IdIndex, read_ids
 from hlbench.files.marks import summary_sentences
 from hlbench.files.predictions import StoredPredictions, read_predictions

@@ -8,7 +8,7 @@ from typing import Any, Self
 from hlbench.documents import Span
 from hlbench.errors import DataError
 from hlbench.files import cells as parse
-from hlbench.files.columns import ID_NAMES, SPANS_NAMES, Layout, Tiers, column_key
+from hlbench.files.columns import ID_NAMES, Layout, Tiers, column_key
 from hlbench.files.ids import id_text
 from hlbench.files.marks import summary_sentences
 from hlbench.files.record import BARE_VALUE, Record, listing
@@ -24,14 +24,14 @@ _OUTPUT_NAMES = [
 _ROLES: dict[str, Tiers] = {
     **{name: [[name]] for name in LABELS.columns},
     "id": ID_NAMES,
-    "spans": SPANS_NAMES,
+    "spans": [["predicted_spans", "pred_spans"], ["spans"]],
     "summary": [_OUTPUT_NAMES, ["summary"], ["summary_text", "summaries"], ["text", BARE_VALUE]],
 }
 
 
 @dataclass(slots=True)
 class Answer:
-    """One document's stored spans or text, not yet checked against the document."""
+    """One document's stored spans, text or both, not yet checked against the document."""
 
     place: str
     id: str | None
@@ -62,22 +62,20 @@ class AnswerReader:
         self._max_words: set[int] = set()
 
     def check_columns(self, path: Path, records: Sequence[Record]) -> None:
-        """Refuse a file whose first records have no prediction, or two that may differ."""
-        for record in records:
-            self.layout.cells(record)
-        columns = self.layout.columns
+        """Refuse a file whose first records don't show which column is the prediction."""
         if not records:
             raise DataError(f"{path} holds no predictions.")
-        if not ({"spans", "summary"} & columns.keys() or {"position", "label"} <= columns.keys()):
+        for record in records:
+            self.layout.cells(record)
+        columns, names = self.layout.columns, records[0].cells
+        if "spans" in columns or {"position", "label"} <= columns.keys():
+            return
+        # Beside columns that we don't know, `text` is as likely to be the article.
+        vague = column_key(columns.get("summary", "")) == "text" and len(names) > len(columns)
+        if "summary" not in columns or vague:
             raise DataError(
-                f"{path} has no column 'summary' or 'spans', only {listing(records[0].cells)}. "
+                f"{path} has no column 'summary' or 'spans', only {listing(names)}. "
                 "Give the column of predictions one of these names."
-            )
-        outputs = map(column_key, _OUTPUT_NAMES)
-        if "spans" in columns and column_key(columns.get("summary", "")) in outputs:
-            raise DataError(
-                f"{path}: either {columns['spans']!r} or {columns['summary']!r} could be the "
-                "prediction. Keep one of them."
             )
 
     def read(self, record: Record) -> Answer:
@@ -90,10 +88,10 @@ class AnswerReader:
             answer = Answer(
                 record.place, id_text(cells["id"]) if "id" in cells else None, text_hash
             )
-            if "position" in cells and "label" in cells:
+            if _is_label(cells):
                 _read_label(answer, cells)
             else:
-                self._read_prediction(answer, cells, record.from_table)
+                self._read_prediction(answer, cells, record)
         except DataError as error:
             raise record.error(error) from None
         return answer
@@ -111,21 +109,30 @@ class AnswerReader:
             self._max_words.add(parse.whole_number(max_words, "max_words mark"))
         if not parse.is_null(content_hash := cells.get("trained_on")):
             try:
-                self._trained_on.add(int(content_hash, 16))
-            except (TypeError, ValueError):
+                self._trained_on.add(int(str(content_hash), 16))
+            except ValueError:
                 raise DataError("trained_on must be a hash as hlbench wrote it.") from None
 
-    def _read_prediction(self, answer: Answer, cells: dict[str, Any], from_table: bool) -> None:
-        spans, summary = parse.span_list(cells.get("spans")), cells.get("summary")
-        if from_table:
+    def _read_prediction(self, answer: Answer, cells: dict[str, Any], record: Record) -> None:
+        if "spans" not in cells and "summary" not in cells:
+            raise DataError(
+                f"the record has no 'summary' or 'spans', only {listing(record.cells)}. "
+                "Give it one, which may be empty."
+            )
+        answer.spans, summary = parse.span_list(cells.get("spans")), cells.get("summary")
+        if record.from_table:
             summary = parse.unspell_list(summary)
-        if not spans and isinstance(summary, list) and summary and _is_pair(summary[0]):
-            spans = parse.span_list(summary)
-        if not spans:
+        if answer.spans is None and isinstance(summary, list) and summary and _is_pair(summary[0]):
+            answer.spans = parse.span_list(summary)
+        elif "summary" in cells:
             answer.sentences = summary_sentences(parse.text_or_sentences(summary, "summary"))
-        if spans is None and "summary" not in self.layout.columns:
-            spans = []
-        answer.spans = None if answer.sentences else spans
+        elif answer.spans is None:
+            answer.spans = []
+
+
+def _is_label(cells: dict[str, Any]) -> bool:
+    labelled = "position" in cells and "label" in cells
+    return labelled and ("sentence_start" in cells or "summary" not in cells)
 
 
 def _is_pair(item: Any) -> bool:

@@ -15,7 +15,6 @@ ID_NAMES: Tiers = [
     ["doc_id", "document_id", "article_id", "paper_id", "story_id", "example_id", "sample_id"],
     ["uid", "uuid", "guid", "identifier"],
 ]
-SPANS_NAMES: Tiers = [["spans"]]
 
 _SEPARATORS = re.compile(r"[\s_\-\ufeff\u200b]+")
 

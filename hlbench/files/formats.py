@@ -12,11 +12,11 @@ from hlbench.files.streams import suffix_of
 from hlbench.files.tables import read_table
 
 _JSON = (".jsonl", ".ndjson", ".jsonlines", ".json")
-_TABLES = (".csv", ".tsv")
 _PARQUET = (".parquet", ".pq")
 _ARCHIVES = (".tar", ".tgz")
 
-RECORD_SUFFIXES = (*_JSON, *_TABLES, *_PARQUET)
+TABLE_SUFFIXES = (".csv", ".tsv")
+RECORD_SUFFIXES = (*_JSON, *TABLE_SUFFIXES, *_PARQUET)
 DATASET_SUFFIXES = (*RECORD_SUFFIXES, *_ARCHIVES, *TARGET_SUFFIXES, ".story")
 
 
@@ -30,7 +30,7 @@ def read_records(path: Path, known: Collection[str]) -> Iterator[Record]:
     suffix = suffix_of(path)
     if suffix in _JSON:
         return read_json(path, known)
-    if suffix in _TABLES:
+    if suffix in TABLE_SUFFIXES:
         return read_table(path, known)
     if suffix in _PARQUET:
         return read_parquet(path)

@@ -12,7 +12,7 @@ from uuid import UUID
 from hlbench.errors import DataError
 from hlbench.files.cells import is_null
 from hlbench.files.columns import ID_NAMES, Layout
-from hlbench.files.formats import RECORD_SUFFIXES, read_records
+from hlbench.files.formats import RECORD_SUFFIXES, TABLE_SUFFIXES, read_records
 from hlbench.files.record import BARE_VALUE
 from hlbench.files.streams import read_lines, suffix_of
 
@@ -59,14 +59,15 @@ class IdIndex:
 def read_ids(path: Path) -> list[str]:
     """The ids that a file lists, one a line or in the id column of its records."""
     layout = Layout({"id": [*ID_NAMES, [BARE_VALUE]]}, "Keep one of them.")
-    if suffix_of(path) not in RECORD_SUFFIXES:
-        lines = enumerate(read_lines(path), 1)
-        cells = [(f"line {number}", line) for number, line in lines if line.strip()]
-    else:
+    cells: list[tuple[str, Any]] = []
+    if suffix_of(path) in RECORD_SUFFIXES:
         records = read_records(path, layout.known)
         cells = [(record.place, layout.cells(record).get("id")) for record in records]
-        if not layout.columns:
+    if not layout.columns:
+        if suffix_of(path) in RECORD_SUFFIXES and suffix_of(path) not in TABLE_SUFFIXES:
             raise DataError(f"{path} has no id column. Add one, or list the ids in a .txt file.")
+        lines = enumerate(read_lines(path), 1)  # a table with no header is such a list too
+        cells = [(f"line {number}", line) for number, line in lines if line.strip()]
     ids = []
     for place, cell in cells:
         try:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from hlbench.text import split_sentences
 
-_MARK = re.compile(r"</?[qtns]>", re.IGNORECASE)
-_MARK_OR_LINE_END = re.compile(rf"{_MARK.pattern}|[\r\n]", re.IGNORECASE)
+_MARK = re.compile(r"</?[qtnsQTNS]>")
+_MARK_OR_LINE_END = re.compile(rf"{_MARK.pattern}|[\r\n]")
 
 
 def summary_sentences(summary: str | Iterable[str]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from hlbench.files.streams import open_bytes
 
 _ROWS_READ = 64
 _ROWS_WRITTEN = 4096
+_USUAL_EXPANSION = 30  # beyond it, a few rows may already fill the memory
 _BUFFER_BYTES = 1 << 20
 
 
@@ -19,14 +20,19 @@ def read_parquet(path: Path) -> Iterator[Record]:
     """The rows of a Parquet file, a few in memory at a time."""
     import pyarrow as pa
     import pyarrow.parquet as pq
+    from pyarrow.types import is_temporal
 
     with open_bytes(path) as file:
         packed, unpacked, number = path.stat().st_size, 0, 0
         try:
             table = pq.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
-            limits.check_expansion(sum(g.total_byte_size for g in groups), packed, str(path))
-            for batch in table.iter_batches(_ROWS_READ, use_threads=False):
+            declared = sum(group.total_byte_size for group in groups)
+            limits.check_expansion(declared, packed, str(path))
+            rows = _ROWS_READ if declared < _USUAL_EXPANSION * packed else 1
+            # Times play no role, and Python's types can't hold all of them.
+            names = [column.name for column in table.schema_arrow if not is_temporal(column.type)]
+            for batch in table.iter_batches(rows, columns=names, use_threads=False):
                 unpacked += batch.nbytes  # repeated values are stored, and declared, only once
                 limits.check_expansion(unpacked, packed, str(path))
                 for cells in batch.to_pylist():

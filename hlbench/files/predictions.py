@@ -3,23 +3,22 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 
-from hlbench.documents import Document
+from hlbench.documents import Document, Span
 from hlbench.errors import DataError
 from hlbench.files.answers import Answer, AnswerReader
 from hlbench.files.cells import spans_within
 from hlbench.files.formats import RECORD_SUFFIXES, read_records
 from hlbench.files.ids import IdIndex
 from hlbench.files.json_records import read_json, starts_with_object
-from hlbench.files.record import Record, listing
+from hlbench.files.record import Record, listing, look_ahead
 from hlbench.files.stories import read_text_lines
 from hlbench.files.streams import suffix_of
 from hlbench.interfaces import Catalog, Provenance
+from hlbench.messages import log
 from hlbench.summaries import Prediction
-
-_RECORDS_INSPECTED = 100
+from hlbench.text.forms import letters_and_digits
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,24 @@ class StoredPredictions:
             if answer.spans is None:
                 return Prediction(sentences=answer.sentences)
             spans = spans_within(answer.spans, document.full_length)
+            if answer.sentences and not _agree(answer.sentences, spans, document):
+                raise DataError(
+                    "it has both spans and a summary, and they say different things. "
+                    "Keep the one that is the prediction."
+                )
         except DataError as error:
             raise DataError(f"{self.path}, {answer.place}, id {document.id!r}: {error}") from None
         clipped = sum(span.end > len(document.text) for span in spans)
         if not clipped:
             return Prediction(spans)
         return Prediction(document.clip(spans), counts={"clipped spans": clipped})
+
+
+def _agree(sentences: Sequence[str], spans: Sequence[Span], document: Document) -> bool:
+    """Whether the text beside spans is only a copy of them, or of the article."""
+    text = letters_and_digits("".join(sentences))
+    copied = map(document.text_of, spans) if spans else [document.text]
+    return all(letters_and_digits(piece) in text for piece in copied)
 
 
 def read_predictions(path: Path, catalog: Catalog) -> StoredPredictions:
@@ -60,9 +71,9 @@ def read_predictions(path: Path, catalog: Catalog) -> StoredPredictions:
         records = read_json(path, reader.layout.known)
     else:
         records = _line_records(path, catalog)
-    first = list(islice(records, _RECORDS_INSPECTED))
+    first, records = look_ahead(records)
     reader.check_columns(path, first)
-    answers = map(reader.read, chain(first, records))
+    answers = map(reader.read, records)
     join = _join_by_id if "id" in reader.layout.columns else _join_by_position
     joined = join(path, answers, catalog)
     if missing := [id for id in catalog.selected if id not in joined]:
@@ -108,6 +119,11 @@ def _join_by_position(path: Path, answers: Iterable[Answer], catalog: Catalog) -
     listed = list(answers)
     if not (ids := _ids_in_order(len(listed), catalog)):
         raise _count_error(path, f"{len(listed):,} records", catalog)
+    if len(ids) < len(catalog.ids):
+        log.warning(
+            f"{path} has no ids, so it is matched to the {len(ids):,} chosen documents in the "
+            "order that `hlbench export` writes them."
+        )
     return dict(zip(ids, listed, strict=True))
 
 

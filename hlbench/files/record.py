@@ -1,6 +1,7 @@
 """One row of any format, and errors that say where it is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from hlbench.errors import DataError
 
 BARE_VALUE = "(value)"
 """The column of a record that is only a value, such as an item in a JSON list of summaries."""
+_RECORDS_INSPECTED = 100
 
 
 class Record(NamedTuple):
@@ -22,6 +24,12 @@ class Record(NamedTuple):
     def error(self, problem: object) -> DataError:
         """An error that names the file and the record."""
         return DataError(f"{self.path}, {self.place}: {problem}")
+
+
+def look_ahead(records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
+    """The first records, and all of them. One can't show the columns: JSON may omit null cells."""
+    first = list(islice(records, _RECORDS_INSPECTED))
+    return first, chain(first, records)
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

@@ -29,7 +29,8 @@ def split_name(name: str) -> str:
 
 def folder_splits(folder: Path) -> Splits:
     """The data files in a folder and the folders below it, relative to it, by split."""
-    return group_splits((path.relative_to(folder) for path in folder.rglob("*")), str(folder))
+    files = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
+    return group_splits(files, str(folder))
 
 
 def group_splits(files: Iterable[PurePath], source: str) -> Splits:
@@ -54,7 +55,7 @@ def split_files(splits: Splits, split: str | None, source: str) -> Sequence[Pure
         names = listing(filter(None, splits)) or "none"
         raise UsageError(f"{source} has no split {split!r}. Its splits: {names}.")
     parts = [file for file in files if not _is_story(file)]
-    if len({file.parent for file in parts}) > 1 or len(set(map(_stem, parts))) < len(parts):
+    if not _are_parts_of_one(parts):
         raise DataError(
             f"{source} seems to hold several editions of the data: {listing(parts, 6)}. "
             "Name one file, folder or config."
@@ -66,6 +67,15 @@ def split_files(splits: Splits, split: str | None, source: str) -> Sequence[Pure
             "Fetch the rest, or name one file."
         )
     return files
+
+
+def _are_parts_of_one(files: Sequence[PurePath]) -> bool:
+    """Not so for test.csv and test.jsonl, test.csv and test_small.csv, or files in two folders."""
+    stems = {_stem(file).lower() for file in files}
+    wordings = {tuple(_WORD.findall(stem)) for stem in stems}
+    whole_and_more = bool(stems & _SPLIT_NAMES.keys()) and len(wordings) > 1
+    one_folder = len({file.parent for file in files}) <= 1
+    return one_folder and len(stems) == len(files) and not whole_and_more
 
 
 def _is_data(file: PurePath) -> bool:

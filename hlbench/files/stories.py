@@ -9,7 +9,14 @@ from pathlib import Path, PurePath
 from hlbench import limits
 from hlbench.errors import DataError
 from hlbench.files.record import Record
-from hlbench.files.streams import decode_text, open_bytes, read_lines, read_text, suffix_of
+from hlbench.files.streams import (
+    decode_text,
+    open_bytes,
+    read_lines,
+    read_text,
+    read_to_end,
+    suffix_of,
+)
 
 TARGET_SUFFIXES = {".source": ".target", ".src": ".tgt"}
 _HIGHLIGHT = re.compile(r"^[ \t]*@highlight[ \t]*$", re.MULTILINE)
@@ -32,8 +39,7 @@ def read_story_archive(path: Path) -> Iterator[Record]:
                     where = f"{path}, {member.name}"
                     limits.check_length(member.size, where, limits.MAX_RECORD_CHARACTERS)
                     yield _story(path, name, decode_text(story.read(), where))
-            while file.read(1 << 20):  # gzip checks its checksum only at the end
-                pass
+            read_to_end(file)
     except tarfile.TarError as error:
         raise DataError(
             f"{path} is truncated, damaged or not a tar archive ({error}). "

@@ -29,7 +29,7 @@ def suffix_of(path: PurePath) -> str:
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked if it is gzipped."""
     try:
-        with _BoundedGzip(path) if is_gzipped(path) else path.open("rb") as file:
+        with _open_gzip(path) if is_gzipped(path) else path.open("rb") as file:
             yield cast(IO[bytes], file)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise DataError(
@@ -37,6 +37,12 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         ) from error
     except OSError as error:
         raise DataError(f"{path} can't be read: {error.strerror or error}.") from error
+
+
+def read_to_end(file: IO[bytes]) -> None:
+    """Read the rest, since gzip checks its checksum only at the end."""
+    while file.read(1 << 20):
+        pass
 
 
 def decode_text(data: bytes, name: str) -> str:
@@ -89,6 +95,17 @@ def _without_nul(text: str, name: str) -> str:
     if "\0" in text:
         raise DataError(f"{name} has NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
     return text
+
+
+def _open_gzip(path: Path) -> gzip.GzipFile:
+    with path.open("rb") as packed:
+        packed.seek(max(path.stat().st_size - 4, 0))
+        declared = int.from_bytes(packed.read(), "little")
+    # Unpacking alone tells a huge file from a truncated one, long before parsing would.
+    if declared > limits.most_unpacked(path.stat().st_size):
+        with _BoundedGzip(path) as file:
+            read_to_end(cast(IO[bytes], file))
+    return _BoundedGzip(path)
 
 
 class _BoundedGzip(gzip.GzipFile):

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Final, NamedTuple
 
 from hlbench import limits
 from hlbench.errors import DataError
@@ -26,14 +26,15 @@ class _Header(NamedTuple):
 def read_table(path: Path, known: Collection[str]) -> Iterator[Record]:
     """The rows under the header, which is the early line with most of the `known` names."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
-    if not (header := _find_header(path, known)):
+    if (header := _find_header(path, known)) is None:
         return
     names = [name.strip() for name in header.names]
     wanted = [index for index, name in enumerate(names) if column_key(name) in known]
     if len({names[index] for index in wanted}) < len(wanted):
         raise DataError(f"{path}, line {header.line}: a column name repeats. Rename one of them.")
-    for line, row in _rows(path, header, _quoting(path, header)):
-        if not any(map(str.strip, row)) or [row[0].lstrip("\ufeff"), *row[1:]] == header.names:
+    for line, row in _rows(path, header, quoted=_is_quoted(path, header)):
+        blank = not any(map(str.strip, row)) and not (len(row) == len(names) == 1)  # a lone ""
+        if blank or [row[0].lstrip("\ufeff"), *row[1:]] == header.names:
             continue
         cells = {name: cell for name, cell in zip(names, row, strict=False) if name}
         record = Record(path, f"line {line}", cells, from_table=True)
@@ -57,41 +58,41 @@ def _find_header(path: Path, known: Collection[str]) -> _Header | None:
     delimiters = "\t" + _DELIMITERS if suffix_of(path) == ".tsv" else _DELIMITERS
     filled = ((number, line) for number, line in enumerate(read_lines(path), 1) if line.strip())
     candidates = [
-        _Header(number, delimiter, next(csv.reader([line[:_HEADER_CHARACTERS]], **style)))
+        _Header(number, delimiter, _names(line, delimiter))
         for number, line in islice(filled, _LINES_ABOVE_HEADER)
         for delimiter in delimiters
-        for style in [_style(delimiter, spaced=True)]
     ]
 
     def merit(header: _Header) -> tuple[int, bool]:
         keys = set(map(column_key, header.names)) - {""}
-        found = sum(key in known for key in keys)
-        return found, len(keys) > 1 or header.line == candidates[0].line * (found > 0)
+        return sum(key in known for key in keys), len(keys) > 1
 
     return max(candidates, key=merit, default=None)
 
 
-def _style(delimiter: str, *, spaced: bool) -> dict[str, Any]:
-    return {"delimiter": delimiter, "skipinitialspace": spaced}
+def _names(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:_HEADER_CHARACTERS]], delimiter=delimiter, skipinitialspace=True))
 
 
-def _quoting(path: Path, header: _Header) -> int:
+def _is_quoted(path: Path, header: _Header) -> bool:
     """Scripts often write TSV with no quoting, so that a quotation mark is only text."""
     if header.delimiter == "\t":
         try:
-            for _ in _rows(path, header, csv.QUOTE_MINIMAL):
+            for _ in _rows(path, header, quoted=True):
                 pass
         except DataError as error:
-            if "expected after" in str(error.__cause__):
-                return csv.QUOTE_NONE
-    return csv.QUOTE_MINIMAL
+            return "expected after" not in str(error.__cause__)
+    return True
 
 
-def _rows(path: Path, header: _Header, quoting: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path, header: _Header, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     lines = islice(read_lines(path), header.line - 1, None)
     # A space that opens a cell is text, and counts in offsets, unless the header has one too.
-    style = _style(header.delimiter, spaced=f"{header.delimiter} " in next(lines))
-    reader = csv.reader(lines, strict=True, **style | {"quoting": quoting})
+    spaced = f"{header.delimiter} " in next(lines)
+    quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        lines, delimiter=header.delimiter, skipinitialspace=spaced, quoting=quoting, strict=True
+    )
     line = header.line + 1
     try:
         for row in reader:

@@ -22,13 +22,19 @@ class Files(Columns):
 
     def examples(self, split: str | None) -> Iterator[Example]:
         files = split_files(self._files, split, str(self.path))
-        return read_examples([self.path / file for file in files], self)
+        return read_examples([self._root / file for file in files], self)
+
+    @cached_property
+    def _root(self) -> Path:
+        """The path itself, or the source file of the parallel pair that it is the stem of."""
+        for path in (self.path, Path(f"{self.path}.source")):
+            if path.exists():
+                return path
+        raise DataError(f"{self.path} does not exist. Check the path.")
 
     @cached_property
     def _files(self) -> Splits:
-        if not self.path.exists():
-            raise DataError(f"{self.path} does not exist. Check the path.")
-        return folder_splits(self.path) if self.path.is_dir() else {None: [Path()]}
+        return folder_splits(self._root) if self._root.is_dir() else {None: [Path()]}
 
 
 @hlbench.hookimpl

@@ -1,6 +1,6 @@
 """Datasets on the Hugging Face hub. Only data files are fetched, never a loading script."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,10 +24,14 @@ class Hub(Columns):
 
     def examples(self, split: str | None) -> Iterator[Example]:
         files = split_files(self._files, split, self.repository)
-        # The target file of a parallel pair has the name of its source file, but for the suffix.
-        stems = {file.with_suffix("") for file in files if file.suffix in (".source", ".src")}
-        download(self.repository, [file for file in self._listing if file.with_suffix("") in stems])
+        download(self.repository, self._targets_beside(files))
         return read_examples(download(self.repository, files), self)
+
+    def _targets_beside(self, files: Sequence[PurePath]) -> list[PurePosixPath]:
+        """The other halves of parallel files, which are read from the same folder."""
+        stems = {(file.parent, file.name.partition(".")[0]) for file in files}
+        targets = (file for file in self._listing if {".target", ".tgt"} & {*file.suffixes})
+        return [file for file in targets if (file.parent, file.name.partition(".")[0]) in stems]
 
     @cached_property
     def _listing(self) -> list[PurePosixPath]:
@@ -60,24 +64,33 @@ def download(repository: str, files: Iterable[PurePath]) -> list[Path]:
 
 def _list_files(repository: str) -> list[str]:
     """The files on the hub or, when it is out of reach, those that were downloaded before."""
-    from huggingface_hub import HfApi, scan_cache_dir
+    from huggingface_hub import HfApi
 
     name, revision = _name_and_revision(repository)
     try:
         return HfApi().list_repo_files(name, repo_type="dataset", revision=revision)
-    except Exception as error:
-        try:
-            cached = scan_cache_dir().repos
-        except Exception:
-            raise error from None
-        for copy in cached:
-            for known in (
-                copy.revisions if (copy.repo_type, copy.repo_id) == ("dataset", name) else ()
-            ):
-                if revision in (known.commit_hash, *known.refs):
-                    paths = (file.file_path for file in known.files)
-                    return [path.relative_to(known.snapshot_path).as_posix() for path in paths]
+    except Exception:
+        if cached := _cached_files(name, revision):
+            return cached
         raise
+
+
+def _cached_files(name: str, revision: str) -> list[str]:
+    from huggingface_hub import scan_cache_dir
+    from huggingface_hub.errors import CacheNotFound
+
+    try:
+        copies = scan_cache_dir().repos
+    except CacheNotFound:
+        return []
+    return [
+        file.file_path.relative_to(known.snapshot_path).as_posix()
+        for copy in copies
+        if (copy.repo_type, copy.repo_id) == ("dataset", name)
+        for known in copy.revisions
+        if revision in (known.commit_hash, *known.refs)
+        for file in known.files
+    ]
 
 
 def _name_and_revision(repository: str) -> tuple[str, str]:

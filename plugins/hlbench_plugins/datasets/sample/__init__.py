@@ -17,7 +17,7 @@ from hlbench.files import read_text, summary_sentences
 
 @dataclass
 class Sample:
-    """Thirty short model-written documents with abstracts and spans, for trying things out."""
+    """About thirty short model-written documents, with abstracts and model-labelled spans."""
 
     def splits(self) -> list[str]:
         return []
