@@ -7,6 +7,7 @@ from hlbench.documents import Document, Span, merge_spans
 from hlbench.errors import DataError, HlbenchError, PluginError, UsageError
 from hlbench.extras import require_extra
 from hlbench.fingerprints import fingerprint
+from hlbench.highlighting import highlight
 from hlbench.hooks import Register, hookimpl
 from hlbench.interfaces import (
     Aligner,
@@ -29,6 +30,7 @@ from hlbench.interfaces import (
 from hlbench.messages import log, progress
 from hlbench.options import Bounds, nested
 from hlbench.pretrained import Pretrained, locate
+from hlbench.reports.highlights import Highlights
 from hlbench.reports.report import Report
 from hlbench.summaries import Example, Prediction, Summary
 
@@ -43,6 +45,7 @@ __all__ = [
     "Example",
     "Fingerprinted",
     "Highlighter",
+    "Highlights",
     "HlbenchError",
     "Importing",
     "IncompleteRunError",
@@ -65,6 +68,7 @@ __all__ = [
     "UsageError",
     "compare",
     "fingerprint",
+    "highlight",
     "hookimpl",
     "locate",
     "log",

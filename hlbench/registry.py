@@ -74,6 +74,13 @@ class Registry:
         for problem in self.problems:
             log.warning(problem)
 
+    def clashes(self) -> list[str]:
+        """A message for each name that is registered more than once."""
+        alike: dict[tuple[str, str], list[Plugin]] = {}
+        for plugin in self.plugins:
+            alike.setdefault((plugin.kind, plugin.name), []).append(plugin)
+        return [_clash(plugins) for plugins in alike.values() if len(plugins) > 1]
+
     def names(self, kind: str) -> list[str]:
         """The names of one kind of plugin."""
         return sorted({plugin.name for plugin in self.plugins if plugin.kind == kind})
@@ -92,11 +99,7 @@ class Registry:
         if not found:
             raise UsageError(f"there is no {kind} '{name}'. {suggestion(name, self.names(kind))}")
         if len(found) > 1:
-            packages = " and ".join(plugin.package for plugin in found)
-            raise PluginError(
-                f"the {kind} name '{name}' is registered by both {packages}. "
-                "Rename or uninstall one."
-            )
+            raise PluginError(_clash(found))
         return found[0]
 
 
@@ -111,6 +114,12 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(wrong, names, n=1)
     choices = f"Choose from: {', '.join(names)}." if names else "There are none."
     return f"Did you mean '{close[0]}'? {choices}" if close else choices
+
+
+def _clash(plugins: Sequence[Plugin]) -> str:
+    packages = " and ".join(plugin.package for plugin in plugins)
+    kind, name = plugins[0].kind, plugins[0].name
+    return f"the {kind} '{name}' is registered by both {packages}. Rename or uninstall one."
 
 
 def _run_file(file: Path) -> types.ModuleType:

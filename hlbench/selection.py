@@ -10,11 +10,13 @@ import xxhash
 
 from hlbench.blueprints import Blueprint, Resolver
 from hlbench.corpus import Corpus
-from hlbench.errors import DataError, HlbenchError, PluginError, UsageError
+from hlbench.errors import DataError, UsageError
 from hlbench.files import read_ids
 from hlbench.interfaces import Catalog, Dataset
 from hlbench.messages import log, progress
-from hlbench.registry import describe, suggestion
+from hlbench.registry import suggestion
+from hlbench.running.assembly import Assembly, blamed_on
+from hlbench.running.contracts import checked_example
 from hlbench.specs import Spec, parse_spec
 from hlbench.suite import Suite
 from hlbench.summaries import Example
@@ -41,18 +43,15 @@ def select(suite: Suite, resolver: Resolver, default_split: str = "test") -> Sel
     """Read the dataset, then hold out, subset and truncate as the suite says."""
     blueprint = _dataset_blueprint(suite, resolver)
     split = suite.split or default_split
-    try:
-        dataset: Dataset = blueprint.plugin.factory(**blueprint.values)
+    assembly = Assembly(blueprint)
+    name, dataset = assembly.name, assembly.instance
+    with blamed_on(name):
         splits = list(dataset.splits())
         if splits and suite.holdout:
             raise UsageError(f"--holdout divides one file, and {suite.dataset} has its own splits.")
         if splits and split not in splits:
             raise UsageError(f"{suite.dataset} has no split '{split}'. {suggestion(split, splits)}")
-        corpus = Corpus(_read(dataset, split if splits else None))
-    except (HlbenchError, OSError):
-        raise
-    except Exception as error:
-        raise PluginError(f"dataset {blueprint.plugin.name} failed: {describe(error)}") from error
+        corpus = Corpus(_read(name, dataset, split if splits else None))
     all_ids = corpus.ids
     if len(set(all_ids)) < len(all_ids):
         repeated = Counter(all_ids).most_common(1)[0][0]
@@ -116,10 +115,10 @@ def _dataset_blueprint(suite: Suite, resolver: Resolver) -> Blueprint:
     return replace(resolver, folder=Path(suite.folder)).resolve("dataset", spec)
 
 
-def _read(dataset: Dataset, split: str | None) -> Iterator[Example]:
+def _read(name: str, dataset: Dataset, split: str | None) -> Iterator[Example]:
     with progress("reading") as bar:
         for example in dataset.examples(split):
-            yield example
+            yield checked_example(name, example)
             bar.update()
 
 

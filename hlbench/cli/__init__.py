@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from hlbench.cli import cache, export, label, leaderboard, run, train
+from hlbench.cli import cache, export, highlight, label, leaderboard, plugins, run, train
 from hlbench.errors import HlbenchError, UsageError
 from hlbench.version import __version__
 
@@ -42,12 +42,11 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for command in (
-    run.run,
-    label.label,
-    export.export,
-    train.train,
-    leaderboard.leaderboard,
-    cache.cache,
-):
-    main.add_command(command)
+main.add_command(run.run)
+main.add_command(highlight.highlight)
+main.add_command(label.label)
+main.add_command(export.export)
+main.add_command(train.train)
+main.add_command(leaderboard.leaderboard)
+main.add_command(plugins.plugins)
+main.add_command(cache.cache)

@@ -29,19 +29,29 @@ from hlbench.cli import options
     "--format", type=click.Choice(["table", "markdown", "latex", "csv", "json"]), default="table"
 )
 @click.option("--precision-recall", is_flag=True, help="Show precision and recall beside F1.")
+@click.option("--html", type=options.OUT_FILE, help="Write a self-contained report page.")
 @click.option("--out", type=options.OUT_FOLDER, help="Save predictions and per-document scores.")
 @options.execution_options
 def run(
-    systems: tuple[str, ...], format: str, precision_recall: bool, out: Path | None, **shared: Any
+    systems: tuple[str, ...],
+    format: str,
+    precision_recall: bool,
+    html: Path | None,
+    out: Path | None,
+    **shared: Any,
 ) -> None:
     """Compare systems, with significance tests.
 
     A SYSTEM is name, name:option=value,... or Label=name:...; `hlbench plugins` lists the names.
     With none, a default set is compared.
     """
+    from hlbench.atomic import write_atomically
     from hlbench.comparing import IncompleteRunError, plan_systems, run_systems
-    from hlbench.reports.saving import check_folder
+    from hlbench.reports.page import MARK
+    from hlbench.reports.saving import check_folder, check_replaceable
 
+    if html:
+        check_replaceable(html, MARK)
     failure = None
     with options.session_of(shared) as session:
         planned = plan_systems(session, systems)
@@ -56,5 +66,7 @@ def run(
     click.echo(report.render(format, precision_recall=precision_recall), nl=False)
     if out:
         report.save(out)
+    if html:
+        write_atomically(html, report.render("html", precision_recall=precision_recall))
     if failure:
         raise failure

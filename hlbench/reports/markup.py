@@ -1,5 +1,6 @@
 """Tables and paragraphs as plain text, Markdown and LaTeX. Users' text stays text in each."""
 
+import html
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,10 @@ from typing import TypeAlias
 from tabulate import tabulate
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_MARKDOWN = re.compile(r"[\\`*<>|&~$]|\](?=[(\[:])|(?<!\w)_|_(?!\w)|:(?=//)|^[#+-](?= |#)")
+_MARKDOWN = re.compile(
+    r"[\\`*<>|&~$]|\](?=[(\[:])|(?<!\w)_|_(?!\w)|:(?=//)"
+    r"|^[#+-](?=[ #-])|^=(?==*$)|(?:(?<=^\d)|(?<=^\d\d))[.)](?= [^≈])"
+)
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -48,7 +52,17 @@ def printable(text: str) -> str:
 
 def escape_markdown(text: str) -> str:
     """The text on one line, with nothing that Markdown would read as markup."""
-    return _MARKDOWN.sub(lambda match: f"\\{match[0]}", printable(text))
+    return escape_markdown_line(printable(text))
+
+
+def escape_markdown_line(line: str) -> str:
+    """The same for a line whose every character must be kept."""
+    return _MARKDOWN.sub(lambda match: f"\\{match[0]}", line)
+
+
+def escape_html(text: str) -> str:
+    """The text on one line, with nothing that HTML or SVG would read as markup."""
+    return html.escape(printable(text))
 
 
 def escape_latex(text: str) -> str:
@@ -77,6 +91,16 @@ def as_latex(blocks: Iterable[Block]) -> str:
 
 
 WRITERS = {"table": as_text, "markdown": as_markdown, "latex": as_latex}
+
+
+def as_html(blocks: Iterable[Block]) -> str:
+    """Elements for a page or a notebook."""
+    return "\n".join(
+        block.draw("unsafehtml", escape_html)
+        if isinstance(block, Table)
+        else f"<p>{escape_html(block)}</p>"
+        for block in blocks
+    )
 
 
 def _joined(blocks: Iterable[Block], style: str, escape: Callable[[str], str]) -> str:

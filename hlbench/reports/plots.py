@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
 from typing import NamedTuple
 
-from hlbench.reports.markup import printable
+from hlbench.reports.markup import escape_html
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 640, 380, 52, 16, 30, 44
 _LETTER_WIDTH, _LINE_HEIGHT, _LONGEST_LABEL = 6.6, 14, 30
@@ -63,7 +62,7 @@ def scatter(points: Sequence[Point], x_title: str, y_title: str) -> str:
     groups = list(dict.fromkeys(point.group for point in points))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" class="plot" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
-        f'role="img"><title>{_text(y_title)} against {_text(x_title)}</title>',
+        f'role="img"><title>{escape_html(y_title)} against {escape_html(x_title)}</title>',
         f"<style>{_STYLE}</style>",
         *_grid(x, y, x_title, y_title),
     ]
@@ -71,7 +70,7 @@ def scatter(points: Sequence[Point], x_title: str, y_title: str) -> str:
         left = _LEFT + 6 + 190 * index
         parts += [
             _marker(index, left, 12, group),
-            f'<text x="{left + 10}" y="16">{_text(group)}</text>',
+            f'<text x="{left + 10}" y="16">{escape_html(group)}</text>',
         ]
     taken = [(x(point.x) - 5, x(point.x) + 5, y(point.y) + 4) for point in points]
     for point in points:
@@ -87,15 +86,16 @@ def _grid(x: Axis, y: Axis, x_title: str, y_title: str) -> Iterator[str]:
     for tick in y.ticks:
         yield f'<line x1="{x.start}" x2="{x.end}" y1="{y(tick)}" y2="{y(tick)}"/>'
         yield f'<text x="{x.start - 6}" y="{y(tick) + 4:.1f}" text-anchor="end">{tick:g}</text>'
-    yield f'<text x="{_WIDTH / 2}" y="{_HEIGHT - 8}" text-anchor="middle">{_text(x_title)}</text>'
+    below = f'x="{_WIDTH / 2}" y="{_HEIGHT - 8}"'
+    yield f'<text {below} text-anchor="middle">{escape_html(x_title)}</text>'
     turned = f'transform="translate(14 {_HEIGHT / 2}) rotate(-90)"'
-    yield f'<text {turned} text-anchor="middle">{_text(y_title)}</text>'
+    yield f'<text {turned} text-anchor="middle">{escape_html(y_title)}</text>'
 
 
 def _marker(group: int, x: float, y: float, title: str) -> str:
     colour, shape = _MARKERS[group % len(_MARKERS)]
     place = f'transform="translate({x} {y})"'
-    return f'<path d="{shape}" fill="{colour}" {place}><title>{_text(title)}</title></path>'
+    return f'<path d="{shape}" fill="{colour}" {place}><title>{escape_html(title)}</title></path>'
 
 
 def _label(name: str, x: float, y: float, taken: list[tuple[float, float, float]]) -> Iterator[str]:
@@ -115,9 +115,5 @@ def _label(name: str, x: float, y: float, taken: list[tuple[float, float, float]
                 if shift:
                     yield f'<path d="M{x} {y}L{edge:.1f} {base - 4:.1f}" stroke="#888"/>'
                 place = f'x="{edge:.1f}" y="{base:.1f}" text-anchor="{anchor}"'
-                yield f"<text {place}>{_text(shown)}</text>"
+                yield f"<text {place}>{escape_html(shown)}</text>"
                 return
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from hlbench.documents import Document, Span
 from hlbench.errors import HlbenchError, PluginError
 from hlbench.registry import describe
-from hlbench.summaries import Prediction
+from hlbench.summaries import Example, Prediction
 from hlbench.text import split_sentences
 
 Checked = TypeVar("Checked")
@@ -95,6 +95,30 @@ def checked_links(document: Document, abstract: Document, links: Any) -> list[tu
                 f"The abstract has {sources} words and the document {targets}."
             )
     return pairs
+
+
+def checked_example(plugin: str, example: Any) -> Example:
+    """A dataset's example, which must be made of the right types and have its spans in range."""
+    if not (isinstance(example, Example) and isinstance(example.document, Document)):
+        raise PluginError(
+            f"{plugin} gave {repr(example)[:80]}. Give Example(Document(id, text), ...)."
+        )
+    document = example.document
+    try:
+        if not (isinstance(document.id, str) and isinstance(document.text, str)):
+            raise _BreachError("a document's id and text must be strings.")
+        if isinstance(example.references, str) or not all(
+            isinstance(reference, tuple | list) and all(isinstance(x, str) for x in reference)
+            for reference in example.references
+        ):
+            raise _BreachError('give references as tuples of sentences: (("One.", "Two."),).')
+        return (
+            replace(example, spans=checked_spans(document, example.spans))
+            if example.spans
+            else example
+        )
+    except _BreachError as error:
+        raise _failure(plugin, [document], error) from None
 
 
 class _BreachError(Exception):

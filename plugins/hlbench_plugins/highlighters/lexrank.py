@@ -48,7 +48,7 @@ def centrality(document: Document, damping: float) -> NDArray[np.float64]:
     sentences = np.repeat(np.arange(count), np.diff(document.sentence_bounds))
     cells, frequencies = np.unique((terms * count + sentences)[terms >= 0], return_counts=True)
     columns, rows = np.divmod(cells, max(count, 1))
-    weights = frequencies * np.log1p(count / np.bincount(columns))[columns]
+    weights = np.log1p(count / np.bincount(columns))[columns] * frequencies.astype(np.float64)
     weights /= np.sqrt(np.bincount(rows, weights**2, count))[rows]
     return _walk(rows, columns, weights, count, len(content), damping)
 
