@@ -4,7 +4,7 @@ from hlbench.extras import require_extra
 
 require_extra("neural")
 
-from hlbench.neural.batches import map_batches, pad, token_batches  # noqa: E402
+from hlbench.neural.batches import map_batches, pad, to_device, token_batches  # noqa: E402
 from hlbench.neural.devices import (  # noqa: E402
     choose_device,
     device_name,
@@ -13,6 +13,7 @@ from hlbench.neural.devices import (  # noqa: E402
 )
 from hlbench.neural.items import Batch, Items  # noqa: E402
 from hlbench.neural.models import (  # noqa: E402
+    load_encoder,
     load_model,
     load_tokenizer,
     load_weights,
@@ -34,6 +35,7 @@ __all__ = [
     "device_name",
     "fast_dtype",
     "fit",
+    "load_encoder",
     "load_model",
     "load_tokenizer",
     "load_weights",
@@ -42,6 +44,7 @@ __all__ = [
     "pad",
     "save_encoder",
     "save_weights",
+    "to_device",
     "token_batches",
     "window_of",
 ]

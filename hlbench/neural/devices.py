@@ -24,13 +24,13 @@ def device_name(device: torch.device) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
 
 
-def fast_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower."""
+def fast_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
+    """For `auto`, bfloat16 where the hardware computes in it. Elsewhere it would be slower."""
     if device.type == "cuda":
         native = torch.cuda.get_device_capability(device) >= (8, 0)
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+    return torch.bfloat16 if native and precision == "auto" else torch.float32
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

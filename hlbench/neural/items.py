@@ -57,7 +57,7 @@ class Items:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def batch(self, indexes: Indexes, device: torch.device) -> "Batch":
+    def batch(self, indexes: Indexes, device: torch.device, spent: float = 1.0) -> "Batch":
         """The items as tensors on the device."""
         values, masks = {}, {}
         for name, field in self._fields.items():
@@ -69,7 +69,7 @@ class Items:
                 masks[name] = to_device(mask, device)
                 places = np.where(mask, places[:, None] + steps, -1)
             values[name] = to_device(field.values[places], device)
-        return Batch(values, masks)
+        return Batch(values, masks, spent)
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,8 @@ class Batch:
     values: Mapping[str, torch.Tensor]
     masks: Mapping[str, torch.Tensor]
     """For each array, where it is not padding."""
+    spent: float = 1.0
+    """The share of the training budget that is used up. In validation, 1."""
 
     def __getitem__(self, name: str) -> torch.Tensor:
         return self.values[name]

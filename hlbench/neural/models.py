@@ -11,12 +11,13 @@ import torch
 from tokenizers import Tokenizer
 
 from hlbench.checkpoints import Checkpoint, Draft
-from hlbench.errors import DataError, HlbenchError
+from hlbench.errors import DataError, HlbenchError, UsageError
 from hlbench.neural.pieces import WordPieces
 from hlbench.pretrained import locate
 
 # Settings by which a configuration names code, kernels, other weight files or its own folder.
 _UNSAFE_SETTINGS = ("auto_map", "implementation", "_weights", "quantization", "_name_or_path")
+_DROPOUTS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout")
 _ENCODER_FILES = ("config.json", "model.safetensors")
 _TOKENIZER_FILE = "tokenizer.json"
 
@@ -44,6 +45,16 @@ def load_model(source: str | Checkpoint, kind: str = "AutoModel", **changes: Any
     if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
         raise DataError(f"{source} lacks {len(missing)} of its weights, such as {missing[0]}.")
     return model.eval()
+
+
+def load_encoder(source: str | Checkpoint, dropout: float | None = None) -> Any:
+    """A BERT-like encoder, with all its dropout probabilities replaced if one is given."""
+    changes = {} if dropout is None else dict.fromkeys(_DROPOUTS, dropout)
+    encoder = load_model(source, **changes)
+    causal = any(getattr(module, "is_causal", False) for module in encoder.modules())
+    if encoder.config.is_encoder_decoder or causal:
+        raise UsageError(f"{source} is not a BERT-like encoder. Name one such as BERT or RoBERTa.")
+    return encoder
 
 
 def load_tokenizer(source: str | Checkpoint) -> WordPieces:

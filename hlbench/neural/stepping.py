@@ -23,10 +23,10 @@ class Stepper:
     team: Team
     parts: int = 1
 
-    def backward(self, items: Items, batch: Indexes) -> torch.Tensor:
+    def backward(self, items: Items, batch: Indexes, spent: float) -> torch.Tensor:
         """Set the gradients of the batch's mean loss. Gives this process's part of its sum."""
         share = batch[self.team.rank :: self.team.size]
-        while (total := self._accumulate(items, share, len(batch))) is None:
+        while (total := self._accumulate(items, share, len(batch), spent)) is None:
             self.parts *= 2
         self.team.add_gradients([p for p in self.model.parameters() if p.requires_grad])
         return total
@@ -41,13 +41,15 @@ class Stepper:
         self.model.train()
         return self.team.add_up(total) / sum(map(len, batches))
 
-    def _accumulate(self, items: Items, share: Indexes, count: int) -> torch.Tensor | None:
+    def _accumulate(
+        self, items: Items, share: Indexes, count: int, spent: float
+    ) -> torch.Tensor | None:
         """None if memory ran out, which may leave gradients half added: so start from zero."""
         self.model.zero_grad()
         total = torch.zeros((), device=self.team.device)
         try:
             for part in filter(len, np.array_split(share, self.parts)):
-                loss = self._summed_loss(items, part)
+                loss = self._summed_loss(items, part, spent)
                 (loss / count).backward()
                 total += loss.detach()
         except (RuntimeError, MemoryError) as error:
@@ -58,6 +60,7 @@ class Stepper:
             return None
         return total
 
-    def _summed_loss(self, items: Items, batch: Indexes) -> torch.Tensor:
+    def _summed_loss(self, items: Items, batch: Indexes, spent: float = 1.0) -> torch.Tensor:
         with mixed_precision(self.team.device):
-            return self.loss(self.model, items.batch(batch, self.team.device)).float() * len(batch)
+            mean = self.loss(self.model, items.batch(batch, self.team.device, spent))
+        return mean.float() * len(batch)

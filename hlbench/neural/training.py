@@ -25,8 +25,8 @@ from hlbench.neural.team import joined
 
 Model = TypeVar("Model", bound=torch.nn.Module)
 
-_POOL = 4096
-"""Items are sorted by length within pools of this many, so batches differ between epochs."""
+_POOL_BATCHES = 64
+"""Items are sorted by length within pools of this many batches, so that epochs differ."""
 
 
 @dataclass(frozen=True)
@@ -127,11 +127,10 @@ class _Run:
         }
 
     def _batches(self) -> Iterator[Indexes]:
+        pool_count = self.train.lengths.sum() // (_POOL_BATCHES * self.recipe.batch_tokens) + 1
         for epoch in count():
             random = np.random.default_rng([self.draft.job.seed % 2**32, epoch])
-            pools = np.array_split(
-                random.permutation(len(self.train)), len(self.train) // _POOL + 1
-            )
+            pools = np.array_split(random.permutation(len(self.train)), pool_count)
             batches = [
                 pool[batch]
                 for pool in pools
@@ -146,7 +145,7 @@ class _Run:
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * scale
         torch.manual_seed(hash((self.draft.job.seed, position.step, self.team.rank)))
-        self.pending_loss += self.stepper.backward(self.train, batch)
+        self.pending_loss += self.stepper.backward(self.train, batch, middle)
         torch.nn.utils.clip_grad_norm_(self.state.model.parameters(), recipe.max_gradient_norm)
         optimizer.step()
         position.step += 1
