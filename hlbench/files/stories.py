@@ -55,8 +55,12 @@ def _story(path: Path, name: PurePath, text: str) -> Record:
 
 
 def read_text_lines(path: Path) -> Iterator[str]:
-    """Each line without its end. A lone CR, U+2028 or a form feed is text, not a new line."""
-    return (line.rstrip("\r\n") for line in read_lines(path, newline="\n"))
+    """Each line without its end. U+2028 or a form feed is text, and so is a CR among LFs."""
+    for index, line in enumerate(read_lines(path, newline="\n")):
+        if index == 0 and not line.endswith("\n"):
+            yield from line.removesuffix("\r").split("\r")
+        else:
+            yield line.rstrip("\r\n")
 
 
 def read_parallel(source: Path) -> Iterator[Record]:

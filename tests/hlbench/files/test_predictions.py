@@ -12,11 +12,7 @@ DOCUMENTS = [
     Document("x", "Nobody left."),
 ]
 IDS = [document.id for document in DOCUMENTS]
-TEXTS = [
-    Prediction(sentences=("a b", "c")),
-    Prediction(),
-    Prediction(sentences=("Go on.", "Stop it.")),
-]
+TEXTS = [Prediction(sentences=given) for given in [("a b", "c"), (), ("Go on.", "Stop it.")]]
 
 
 def read(path, documents=DOCUMENTS):
@@ -42,6 +38,7 @@ def test_records_join_by_id_in_any_order(save, suffix):
     ("name", "content"),
     [
         ("out.txt", "a b<q>c\n\nGo on. Stop it."),
+        ("out.txt", "a b<q>c\r\rGo on. Stop it.\r"),
         ("out.hypo.gz", "\ufeff<t> a b </t> <t> c </t>\r\n\r\nGo on.\u2028Stop it.\r\n\r\n\r\n"),
         ("out.txt", "x\tGo on. Stop it.\n8\t\n007\ta b<n>c\n"),
         ("out.json", '["a b\\nc", "", ["Go on.", "Stop it."]]'),
