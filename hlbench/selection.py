@@ -11,7 +11,7 @@ import xxhash
 from hlbench.blueprints import Blueprint, Resolver
 from hlbench.corpus import Corpus
 from hlbench.errors import DataError, UsageError
-from hlbench.files import read_ids
+from hlbench.files import IdIndex, read_ids, split_name
 from hlbench.interfaces import Catalog, Dataset
 from hlbench.messages import log, progress
 from hlbench.registry import suggestion
@@ -49,6 +49,7 @@ def select(suite: Suite, resolver: Resolver, default_split: str = "test") -> Sel
         splits = list(dataset.splits())
         if splits and suite.holdout:
             raise UsageError(f"--holdout divides one file, and {suite.dataset} has its own splits.")
+        split = split if split in splits else split_name(split)
         if splits and split not in splits:
             raise UsageError(f"{suite.dataset} has no split '{split}'. {suggestion(split, splits)}")
         corpus = Corpus(_read(name, dataset, split if splits else None))
@@ -131,7 +132,8 @@ def _side_of_holdout(corpus: Corpus, share: float, split: str) -> Corpus:
 
 def _named(corpus: Corpus, path: Path) -> Corpus:
     positions = {id: index for index, id in enumerate(corpus.ids)}
-    wanted = read_ids(path)
+    known = IdIndex(corpus.ids)
+    wanted = [known.find(id) or id for id in read_ids(path)]
     if unknown := [id for id in wanted if id not in positions]:
         raise DataError(
             f"{path} names {len(unknown):,} ids that the dataset lacks, first '{unknown[0]}'. "
