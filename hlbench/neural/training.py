@@ -102,7 +102,7 @@ class _Run:
         batches = islice(self._batches(), position.step, None)
         started, saved, checked = time.monotonic() - position.seconds, position.seconds, self.spent
         with progress("training", 100, "%") as bar:
-            bar.disable = not self.draft.writes
+            bar.disable |= not self.draft.writes
             while self.spent < 1 and not self._stalled():
                 self._step(next(batches))
                 position.seconds = self.team.agree(time.monotonic() - started)
