@@ -32,9 +32,9 @@ class OracleBest:
         if not unigrams.any():
             return []
         gains = Gains(unigrams.astype(float), bigrams.astype(float), len(reference.tokens.stems))
-        candidates = find_candidates(document, self.unit)
+        candidates = find_candidates(passage, self.unit)
         runs = choose(passage, candidates, gains, Limits(words=self.budget or UNLIMITED))
-        return [document.span(first, stop) for first, stop in runs.tolist()]
+        return passage.spans(runs)
 
 
 @hlbench.hookimpl

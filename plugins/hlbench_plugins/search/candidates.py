@@ -5,16 +5,16 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hlbench import Document
 from hlbench.compiled import compiled
 
 from . import roles as r
-from .boundaries import find_ends, find_starts
+from .boundaries import find_ends, find_starts, skip_dateline
+from .passages import Passage
 from .syntax import OUTSIDE, Flags, find_enclosures, find_verbs, verb_distances
 
 Unit: TypeAlias = Literal["sentence", "clause", "span"]
 Runs: TypeAlias = NDArray[np.int64]
-"""Rows of (first word, word after the last), in ascending order."""
+"""Rows of (first word, word after the last), counted from a passage's start, in ascending order."""
 
 MIN_WORDS = 6
 _LONGEST_SPAN = 40
@@ -22,12 +22,12 @@ _LONGEST_CLAUSE = 90
 _RUN_ON_PIECE = 15
 
 
-def find_candidates(document: Document, unit: Unit, min_words: int = MIN_WORDS) -> Runs:
+def find_candidates(passage: Passage, unit: Unit, min_words: int = MIN_WORDS) -> Runs:
     """The runs of at least `min_words` words within one sentence that are whole units."""
-    bounds = document.sentence_bounds
+    bounds = passage.sentence_bounds
     if unit == "sentence":
         return np.column_stack([bounds[:-1], bounds[1:]])[np.diff(bounds) >= min_words]
-    roles = np.fromiter(map(r.role, document.words), np.int64, len(document.words))
+    roles = np.fromiter(map(r.role, passage.written), np.int64, len(passage.words))
     if unit == "clause":
         return _clauses(roles, bounds, min_words)
     firsts = np.flatnonzero(roles & (r.WORD | r.SIGN))
@@ -41,8 +41,9 @@ def find_candidates(document: Document, unit: Unit, min_words: int = MIN_WORDS) 
 def _clauses(roles: Flags, bounds: Flags, min_words: int) -> Runs:
     found = []
     for sentence in range(len(bounds) - 1):
-        offset = bounds[sentence]
-        for first, stop in _sentence_clauses(roles[offset : bounds[sentence + 1]], min_words):
+        offset, end = bounds[sentence], bounds[sentence + 1]
+        offset += skip_dateline(roles[offset:end])
+        for first, stop in _sentence_clauses(roles[offset:end], min_words):
             found.append((offset + first, offset + stop))
     runs = np.empty((len(found), 2), np.int64)
     for index, run in enumerate(found):
@@ -68,7 +69,7 @@ def _sentence_clauses(roles: Flags, min_words: int) -> list[tuple[int, int]]:
             if verbs[last] and not (last > first and roles[last - 1] & r.COORDINATOR):
                 owed = max(owed - 1, 0)
             complete |= owed == 0
-            owed += _opens_clause(roles[last], ahead[last + 1])
+            owed += _opens_clause(roles[last], roles[max(last - 1, 0)], ahead[last + 1])
             if ends[last] and words >= min_words and enclosures[first] == enclosures[last + 1]:
                 whole = last >= closing and (complete or first <= opening)
                 if loose or whole or owed == 0:
@@ -77,10 +78,14 @@ def _sentence_clauses(roles: Flags, min_words: int) -> list[tuple[int, int]]:
 
 
 @compiled
-def _opens_clause(role: int, verb_distance: int) -> bool:
-    if role & (r.RELATIVE | r.CONDITION) or (role & r.SUBORDINATOR and not role & r.PREPOSITION):
+def _opens_clause(role: int, before: int, verb_distance: int) -> bool:
+    if role & (r.RELATIVE | r.CONDITION | r.COLON) or (
+        role & r.SUBORDINATOR and not role & r.PREPOSITION
+    ):
         return True
-    return role & (r.SUBORDINATOR | r.THAT | r.REPORTING) != 0 and verb_distance >= 0
+    if role & r.THAT:
+        return not before & r.PREPOSITION
+    return role & (r.SUBORDINATOR | r.REPORTING) != 0 and verb_distance >= 0
 
 
 @compiled

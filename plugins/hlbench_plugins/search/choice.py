@@ -60,19 +60,13 @@ _GAIN, _TOKENS, _WORDS, _SPANS = range(4)
 
 
 def choose(passage: Passage, candidates: Runs, gains: Gains, limits: Limits) -> Runs:
-    """The best of the document's candidates that lie in the passage, in order."""
-    start, stop = passage.words.start, passage.words.stop
-    runs = candidates[slice(*candidates[:, 0].searchsorted([start, stop]))]
-    ends = passage.tokens.words.searchsorted(runs - start)
-    usable = (runs[:, 1] <= stop) & (ends[:, 0] < ends[:, 1])
-    runs = runs[usable]
+    """The best of the candidates, in order."""
+    ends = passage.tokens.words.searchsorted(candidates)
+    has_tokens = ends[:, 0] < ends[:, 1]
+    runs, ends = candidates[has_tokens], ends[has_tokens]
     if not len(runs):
         return runs
-    table = np.empty((len(runs), 4), np.int64)
-    table[:, :_LENGTH] = ends[usable]
-    table[:, _LENGTH] = runs[:, 1] - runs[:, 0]
-    sentences = passage.document.sentence_bounds.searchsorted(runs[:, 0], "right")
-    table[:, _SENTENCE] = sentences - sentences[0]
+    table = np.column_stack([ends, runs[:, 1] - runs[:, 0], passage.sentences[ends[:, 0]]])
     tokens = len(passage.tokens.words)
     slots, values = np.empty((2, tokens), np.int64), np.empty(2 * tokens)
     orders = (passage.unigrams, gains.unigrams), (passage.bigrams, gains.bigrams)

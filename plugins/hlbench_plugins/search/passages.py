@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hlbench import Document
+from hlbench import Document, Span
 from hlbench.compiled import compiled
 
 from .tokens import Integers, Tokens, find_tokens
@@ -38,16 +38,27 @@ class Passage:
     words: range
 
     @cached_property
+    def written(self) -> list[str]:
+        """Each word as it is written."""
+        return self.document.words[self.words.start : self.words.stop]
+
+    @cached_property
+    def sentence_bounds(self) -> Integers:
+        """Each sentence's first word and last the number of words, counted from the start."""
+        bounds, start = self.document.sentence_bounds, self.words.start
+        first, stop = bounds.searchsorted([start + 1, self.words.stop])
+        return np.concatenate([[0], bounds[first:stop] - start, [len(self.words)]])
+
+    @cached_property
     def tokens(self) -> Tokens:
         """The tokens, whose `words` count from the passage's first."""
-        return find_tokens(self.document.words[self.words.start : self.words.stop])
+        return find_tokens(self.written)
 
     @cached_property
     def sentences(self) -> Integers:
         """The sentence of each token, counted from the passage's first."""
-        bounds = self.document.sentence_bounds
-        indexes = bounds.searchsorted(self.tokens.words + self.words.start, "right")
-        return np.asarray(indexes - indexes[:1], np.int64)
+        sizes = np.diff(self.tokens.words.searchsorted(self.sentence_bounds))
+        return np.repeat(np.arange(len(sizes)), sizes)
 
     @cached_property
     def unigrams(self) -> Ngrams:
@@ -62,6 +73,10 @@ class Passage:
     def ngrams(self, size: int) -> Ngrams:
         """The n-grams of that size. Those that the passage's end cuts short match no others."""
         return Ngrams(*_group(self.tokens.stems, size))
+
+    def spans(self, runs: Integers) -> list[Span]:
+        """The document's spans for rows of (first word, word after the last) of the passage."""
+        return [self.document.span(*run) for run in (runs + self.words.start).tolist()]
 
 
 def whole(document: Document) -> Passage:

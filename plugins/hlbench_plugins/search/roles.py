@@ -13,11 +13,12 @@ from hlbench.text import DANGLING_WORDS, STOP_WORDS, plain
 
 (
     WORD, DANGLING, NEEDS_MORE, NUMBER, UNSPACED, ENDS_IN_S,
-    DETERMINER, PRONOUN, SUBJECT, ADVERB, LINK, TIME,
+    DETERMINER, PRONOUN, SUBJECT, ADVERB, LINK, TIME, DURATION, NEGATION, RANKING, AGENCY,
     AUXILIARY, PAST, PRESENT, PARTICIPLE, REPORTING,
-    PREPOSITION, ADJUNCT, COORDINATOR, SUBORDINATOR, RELATIVE, THAT, CONDITION, PAIRING,
-    COMMA, COLON, DASH, HYPHEN, STOP, QUOTE, OPENING, CLOSING, SIGN,
-) = (1 << bit for bit in range(34))  # fmt: skip
+    PREPOSITION, ADJUNCT, LOCATIVE,
+    COORDINATOR, SUBORDINATOR, RELATIVE, THAT, CONDITION, PAIRING,
+    COMMA, COLON, DASH, HYPHEN, STOP, QUOTE, APOSTROPHE, OPENING, CLOSING, SIGN,
+) = (1 << bit for bit in range(40))  # fmt: skip
 
 VERB = AUXILIARY | PAST | PRESENT
 PAUSE = COMMA | COLON | DASH
@@ -38,7 +39,14 @@ _LISTS = {
         ever soon since first""",
     LINK: """however meanwhile moreover furthermore nevertheless nonetheless instead indeed yet so
         also now then today yesterday earlier later last thus therefore hence here still""",
-    TIME: "monday tuesday wednesday thursday friday saturday sunday today yesterday tonight",
+    TIME: """monday tuesday wednesday thursday friday saturday sunday today yesterday tonight
+        january february april june july september october november december""",
+    DURATION: """moments seconds minute minutes hour hours day days week weeks month months year
+        years decades""",
+    NEGATION: "not n't never no nobody none",
+    RANKING: """first only most least best worst biggest largest highest lowest greatest youngest
+        oldest longest fastest""",
+    AGENCY: "afp ap bloomberg cnn reuters upi xinhua",
     AUXILIARY: """is are was were am has have had do does did will would can could shall should may
         might must cannot ca wo 're 've 'll 'd 'm""",
     PAST: """ate beat became began bought broke brought built came caught chose cut dealt drank drew
@@ -50,19 +58,20 @@ _LISTS = {
     + " ".join(f"{verb}s" for verb in _PRESENT_VERBS.split())
     + " goes comes shows claims faces hopes looks adds keeps holds leads helps uses denies",
     PARTICIPLE: """be been born known seen taken given shown written driven chosen done gone drawn
-        thrown broken stolen hidden beaten worn grown pictured aged dubbed""",
+        thrown broken stolen hidden beaten worn sworn torn grown pictured aged dubbed""",
     REPORTING: """said says say added adds confirmed confirms revealed reveals announced explained
         explains reported noted notes heard showed shows show found suggests suggest admitted admits
         insisted insists believes believe warned warns claimed claims stated wrote emerged argue
-        argued demonstrate thinks think thought feared fear concluded""",
+        argued demonstrate thinks think thought feared fear concluded
+        discovered""",
     PREPOSITION: """about above across after against along alongside amid among around as at before
         behind below beneath between beyond by despite during following for from in including inside
         into like near of off on onto outside over per since than through throughout to toward
         towards under unlike until upon via with within without according""",
-    ADJUNCT: """after amid at before despite during following in near on outside since throughout
-        according alongside""",
+    ADJUNCT: "amid despite during following according",
+    LOCATIVE: "at in",
     COORDINATOR: "and but or nor",
-    SUBORDINATOR: """after although as because before once since though until when whereas while
+    SUBORDINATOR: """after although as because before since though until when whereas while
         whilst""",
     RELATIVE: "who which whose whom where what how why",
     THAT: "that",
@@ -70,13 +79,15 @@ _LISTS = {
     PAIRING: "between both either neither",
     NEEDS_MORE: """mr mrs ms dr mr. mrs. ms. dr. st st. even well much far less least long soon
         shortly immediately almost nearly ahead due rather former last next new first second
-        seconds minutes hours days weeks months moments one ones able likely unable way part""",
+        one ones able likely unable way part
+        role interest place chance life increase rise result""",
     COMMA: ", ， 、 ،",
     COLON: ": ：",
     DASH: "; ； -- --- – — ― | •",
     HYPHEN: "-",
     STOP: ". ! ? 。 ！ ？ ... …",
     QUOTE: "\" ' « » 「 」",
+    APOSTROPHE: "'",
     OPENING: "( [ { （ 【 《",
     CLOSING: ") ] } ） 】 》",
     SIGN: "% # @ ° +",
@@ -108,7 +119,8 @@ def role(word: str) -> int:
     if not flags and (contraction := _CONTRACTION.fullmatch(word)):
         host = _LISTED.get(contraction[1], 0)
         is_verb = contraction[2] != "'s" or host & (PRONOUN | THAT | RELATIVE)
-        return WORD | NEEDS_MORE | (AUXILIARY | host & PRONOUN if is_verb else 0)
+        flags = AUXILIARY | host & PRONOUN | _LISTED.get(contraction[2], 0) if is_verb else 0
+        return WORD | NEEDS_MORE | flags
     closed_class = flags & (DETERMINER | AUXILIARY | PREPOSITION | SUBORDINATOR | RELATIVE)
     if closed_class or flags & (CONDITION | REPORTING) or word in STOP_WORDS:
         flags |= 0 if word in _MAY_END else NEEDS_MORE
@@ -118,6 +130,11 @@ def role(word: str) -> int:
         | (DANGLING if word in DANGLING_WORDS else 0)
         | (ENDS_IN_S if word.endswith("s") else 0)
     )
+
+
+def may_end_span(word: str) -> bool:
+    """Whether the word is neither a mark nor one that calls for another after it."""
+    return role(word) & (WORD | NEEDS_MORE) == WORD
 
 
 def _guess(word: str) -> int:

@@ -43,20 +43,18 @@ def find_enclosures(roles: Flags) -> Flags:
     Gap `i` lies before word `i`. A mark with no partner in the sentence encloses nothing.
     """
     enclosures = np.full(len(roles) + 1, OUTSIDE)
-    quote = bracket = OUTSIDE
+    unclosed = np.full(3, OUTSIDE)  # a bracket, a double quote and a single one
     for index, here in enumerate(roles):
-        opened = OUTSIDE
-        if here & r.OPENING:
-            bracket = index
-        elif here & r.CLOSING:
-            opened, bracket = bracket, OUTSIDE
-        elif here & r.QUOTE and quote != OUTSIDE:
-            opened, quote = quote, OUTSIDE
-        elif here & r.QUOTE:
-            quote = index
-        if opened != OUTSIDE:
+        kind = 2 if here & r.APOSTROPHE else 1 if here & r.QUOTE else 0
+        opened = unclosed[kind]
+        if here & (r.CLOSING | r.QUOTE) and opened != OUTSIDE:
+            unclosed[kind] = OUTSIDE
             for gap in range(opened + 1, index + 1):
                 enclosures[gap] = max(enclosures[gap], opened)
+        elif here & (r.OPENING | r.QUOTE):
+            plural = index > 0 and roles[index - 1] & r.ENDS_IN_S and not roles[index - 1] & r.VERB
+            if not (here & r.APOSTROPHE and plural):  # as in "the players' union"
+                unclosed[kind] = index
     return enclosures
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import hlbench
 from hlbench import Bounds, Document, Span
 
-from ..search import MIN_WORDS, find_candidates
+from ..search import MIN_WORDS, find_candidates, whole
 from .runs import runs_by_sentence
 
 
@@ -30,7 +30,7 @@ class Clause:
             for run in runs:
                 covered[run.start : run.stop] = 1
         totals = np.concatenate([[0], covered.cumsum()])
-        firsts, stops = find_candidates(document, "clause", self.min_words).T
+        firsts, stops = find_candidates(whole(document), "clause", self.min_words).T
         kept = totals[stops] - totals[firsts]
         fits = kept - self.growth_cost * (stops - firsts - kept)
         eligible = np.flatnonzero((kept >= self.min_selected) & (fits > 0))

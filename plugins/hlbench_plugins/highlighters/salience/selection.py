@@ -1,8 +1,8 @@
 """From the network's outputs to spans, within a budget."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Annotated, Literal
 
 import numpy as np
@@ -19,6 +19,7 @@ from ...search import (
     Runs,
     choose,
     find_candidates,
+    may_end_span,
     sections,
 )
 from ...search.choice import Floats
@@ -31,6 +32,11 @@ _LENGTH_SCALE = 1.0
 _DEFAULT_SHARE = 0.4
 _PART_WORDS, _PART_SPANS = 60, 3
 """The least of a budget that is worth giving to one part of a long document."""
+_BOILERPLATE = re.compile(
+    r"the\s+(?:opinions|views)\s+(?:expressed\s+)?in\s+this\b|(?:click|tap)\s+here\b"
+    r"|scroll\s+down\b|(?:read|see|watch|related)(?:\s+(?:more|also))?\s*:",
+    re.IGNORECASE,
+)
 
 
 @dataclass(kw_only=True)
@@ -45,40 +51,48 @@ class Selection:
     def select(self, document: Document, predict: Callable[[Passage], network.Array]) -> list[Span]:
         """The document's highlights, given a way to get the network's outputs for a section."""
         passages = sections(document)
-        if not passages:
-            return []
-        candidates = find_candidates(document, *self._shape)
-        length = len(document.word_offsets)
-        words = min(
-            self.budget or UNLIMITED, UNLIMITED if self.share is None else int(self.share * length)
+        words, spans = self._word_limit(document), self.spans
+        most_parts = min(
+            len(passages),
+            len(passages) if words is None else max(1, words // _PART_WORDS),
+            len(passages) if spans is None else max(1, spans // _PART_SPANS),
         )
-        spans = self.spans or UNLIMITED
         found: list[Span] = []
-        for part in _parts(passages, min(words // _PART_WORDS, spans // _PART_SPANS)):
+        for part in _divide(passages, most_parts):
             first, stop = part[0].words.start, part[-1].words.stop
             passage = Passage(document, range(first, stop)) if len(part) > 1 else part[0]
             gains = expected_gains(passage, np.concatenate(list(map(predict, part))))
             portion = len(passage.words) / (passages[-1].words.stop - first)
-            limits = Limits(_portion(words, portion), _portion(spans, portion), fill=True)
-            runs = self._choose(passage, candidates, gains, limits)
-            found += [document.span(*run) for run in runs.tolist()]
-            words -= int(np.diff(runs).sum()) * (words < UNLIMITED)
-            spans -= len(runs) * (spans < UNLIMITED)
+            runs = self._choose(passage, gains, _portion(words, portion), _portion(spans, portion))
+            found += passage.spans(runs)
+            words = words and words - int(np.diff(runs).sum())
+            spans = spans and spans - len(runs)
         return found
 
-    @property
-    def _shape(self) -> tuple[Literal["clause", "sentence"], int]:
-        return ("clause", _FEWEST_WORDS) if self.unit == "span" else ("sentence", 6)
+    def _word_limit(self, document: Document) -> int | None:
+        if self.share is None:
+            return self.budget
+        return min(self.budget or UNLIMITED, int(self.share * len(document.word_offsets)))
 
-    def _choose(self, passage: Passage, candidates: Runs, gains: Gains, limits: Limits) -> Runs:
-        attempts = [limits]
-        if limits.words == limits.spans == UNLIMITED:
+    def _choose(self, passage: Passage, gains: Gains, words: int, spans: int) -> Runs:
+        attempts = [Limits(words, spans, fill=True)]
+        if words == spans == UNLIMITED:
             # Of a short text take only a part, unless not even one span is so short.
             attempts = [Limits(int(_DEFAULT_SHARE * len(passage.words))), Limits(spans=1)]
-        for attempt in attempts:
-            if len(runs := choose(passage, candidates, gains, attempt)):
-                break
+        for candidates in self._candidates(passage):
+            for limits in attempts:
+                if len(runs := choose(passage, candidates, gains, limits)):
+                    return runs
         return runs
+
+    def _candidates(self, passage: Passage) -> Iterator[Runs]:
+        """The runs to choose from, and then those to fall back on if none of them fits."""
+        if self.unit == "sentence":
+            yield _without_boilerplate(passage, find_candidates(passage, "sentence"))
+            return
+        yield _without_boilerplate(passage, find_candidates(passage, "clause", _FEWEST_WORDS))
+        runs = find_candidates(passage, "span")
+        yield runs[np.array(list(map(may_end_span, passage.written)))[runs[:, 1] - 1]]
 
 
 def expected_gains(passage: Passage, outputs: network.Array) -> Gains:
@@ -108,11 +122,18 @@ def _chances_by_copy(ngrams: Ngrams, once: Floats, twice: Floats, again: Floats)
     return chances
 
 
-def _parts(passages: Sequence[Passage], most: int) -> Iterator[Sequence[Passage]]:
-    count = max(1, min(most, len(passages)))
-    cuts = [index * len(passages) // count for index in range(count + 1)]
-    return (passages[first:stop] for first, stop in pairwise(cuts))
+def _without_boilerplate(passage: Passage, candidates: Runs) -> Runs:
+    """Links and bylines repeat names, which ROUGE rewards and no reader wants."""
+    text, bounds = passage.document.text, passage.sentence_bounds
+    starts = passage.document.word_offsets[bounds[:-1] + passage.words.start, 0].tolist()
+    wanted = np.array([not _BOILERPLATE.match(text, start) for start in starts])
+    return candidates[wanted[bounds.searchsorted(candidates[:, 0], "right") - 1]]
 
 
-def _portion(limit: int, share: float) -> int:
-    return limit if limit == UNLIMITED else round(limit * share)
+def _divide(passages: Sequence[Passage], count: int) -> Iterator[Sequence[Passage]]:
+    for index in range(count):
+        yield passages[index * len(passages) // count : (index + 1) * len(passages) // count]
+
+
+def _portion(limit: int | None, share: float) -> int:
+    return UNLIMITED if limit is None else round(limit * share)
