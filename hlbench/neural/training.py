@@ -2,10 +2,10 @@
 
 import json
 import math
-import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count, islice
+from time import monotonic
 from typing import Any, TypeVar
 
 import numpy as np
@@ -100,12 +100,12 @@ class _Run:
     def complete(self) -> dict[str, Any]:
         position, recipe = self.position, self.recipe
         batches = islice(self._batches(), position.step, None)
-        started, saved, checked = time.monotonic() - position.seconds, position.seconds, self.spent
+        started, saved, checked = monotonic() - position.seconds, position.seconds, self.spent
         with progress("training", 100, "%") as bar:
             bar.disable |= not self.draft.writes
             while self.spent < 1 and not self._stalled():
                 self._step(next(batches))
-                position.seconds = self.team.agree(time.monotonic() - started)
+                position.seconds = self.team.agree(monotonic() - started)
                 if int(self.spent * recipe.checks) > int(checked * recipe.checks):
                     checked = self.spent
                     self._check()

@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 
 from hlbench import Document, Links, neural
 
-_CARD_TOKENS = 32_768
-
 
 class Pair(NamedTuple):
     """A document and its abstract in a model's pieces."""
 
     source: neural.Pieces
     target: neural.Pieces
+
+
+def batch_tokens(device: torch.device) -> int:
+    """One document keeps a processor busy, and its result then can't depend on its neighbours."""
+    return 32_768 if device.type == "cuda" else 0
 
 
 def attended_links(
@@ -32,9 +35,8 @@ def attended_links(
     """
     pairs = list(map(split, documents, abstracts))
     filled = np.flatnonzero([len(source.ids) and len(target.ids) for source, target in pairs])
-    # One document keeps a processor busy, and its result then can't depend on its neighbours.
-    tokens = _CARD_TOKENS if device.type == "cuda" else 0
-    batches = neural.token_batches([len(pairs[index].source.ids) for index in filled], tokens)
+    lengths = [len(pairs[index].source.ids) for index in filled]
+    batches = neural.token_batches(lengths, batch_tokens(device))
 
     def compute(batch: NDArray[np.int64]) -> list[Links]:
         chosen = [pairs[index] for index in filled[batch]]

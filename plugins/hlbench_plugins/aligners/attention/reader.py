@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from hlbench import Document, Links, UsageError, neural
 
-from ..links import Pair, attended_links
+from .. import links
+from ..links import Pair
 
 if TYPE_CHECKING:
     from . import Attention
@@ -24,7 +25,6 @@ _RELATIVE_WINDOW = 1024
 """For models such as T5, whose relative positions set no limit of their own."""
 _LONGEST_WINDOW = 4096
 _TARGET_WINDOW = 256
-_ENCODER_TOKENS = 36_864
 
 
 class _Row(NamedTuple):
@@ -65,7 +65,7 @@ class AttentionReader:
 
     def align(self, documents: Sequence[Document], abstracts: Sequence[Document]) -> list[Links]:
         """The links of each document."""
-        return attended_links(documents, abstracts, self._split, self._attend, self.device)
+        return links.attended_links(documents, abstracts, self._split, self._attend, self.device)
 
     def _split(self, document: Document, abstract: Document) -> Pair:
         return Pair(self.pieces.split(document.words), self.pieces.split(abstract.words))
@@ -94,8 +94,7 @@ class AttentionReader:
             ids, mask = neural.pad([rows[index] for index in batch], self.device)
             return self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
 
-        tokens = _ENCODER_TOKENS if self.device.type == "cuda" else 0
-        batches = neural.token_batches(list(map(len, rows)), tokens)
+        batches = neural.token_batches(list(map(len, rows)), 2 * links.batch_tokens(self.device))
         states = {
             index: state[: len(rows[index])]
             for batch, computed in neural.map_batches(compute, batches)
