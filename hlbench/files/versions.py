@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hlbench.errors import DataError, UsageError
+from hlbench.errors import DataError
 from hlbench.files.cells import whole_number
 from hlbench.files.formats import is_parquet
 from hlbench.files.json_records import read_json
@@ -72,6 +72,6 @@ def check_replaceable(path: Path) -> None:
     """Refuse a path at which writing would destroy something that hlbench didn't write."""
     empty = path.is_file() and not path.stat().st_size
     if path.exists() and not empty and not written_by_hlbench(path):
-        raise UsageError(
+        raise DataError(
             f"{path} exists and was not written by hlbench. Choose another name, or remove it."
         )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hlbench import Catalog, Document, Prediction, Provenance, Span, UsageError, merge_spans
+from hlbench import Catalog, DataError, Document, Prediction, Provenance, Span, UsageError, merge_spans
 from hlbench.files import (
     document_records,
     read_examples,
@@ -103,7 +103,7 @@ def test_a_users_file_is_never_overwritten(save, suffix):
     for content in ([{"id": "01", "spans": [[0, 1]]}], b"\xff notes"):
         path = save(f"mine.{suffix}", content)
         before = path.read_bytes()
-        with pytest.raises(UsageError, match="not written by hlbench"):
+        with pytest.raises(DataError, match="not written by hlbench"):
             write_documents(path, [DOCUMENT])
         assert path.read_bytes() == before
 

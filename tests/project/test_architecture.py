@@ -1,0 +1,58 @@
+"""The core imports no plugin, and plugins import only the public API."""
+
+import ast
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PUBLIC = {"hlbench"} | {
+    f"hlbench.{name}"
+    for name in (
+        "boards",
+        "checkpoints",
+        "compiled",
+        "files",
+        "neural",
+        "rouge",
+        "significance",
+        "testing",
+        "text",
+    )
+}
+
+
+def imports(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((path.name, alias.name, None) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield from ((path.name, node.module, alias.name) for alias in node.names)
+
+
+def test_the_core_imports_no_plugin():
+    assert [found for found in imports("hlbench") if found[1].startswith("hlbench_plugins")] == []
+
+
+def test_plugins_import_only_the_public_api():
+    def is_public(module, name):
+        if module not in PUBLIC or name is None or f"{module}.{name}" in PUBLIC:
+            return module in PUBLIC
+        if module == "hlbench.neural":
+            pytest.importorskip("torch")
+        return name in getattr(importlib.import_module(module), "__all__", [name])
+
+    ours = [found for found in imports("plugins") if found[1].partition(".")[0] == "hlbench"]
+    assert ours
+    assert [found for found in ours if not is_public(*found[1:])] == []
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys, hlbench.cli; print(sorted({'numpy', 'numba', 'pluggy'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
