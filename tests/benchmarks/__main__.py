@@ -1,0 +1,38 @@
+"""Times every stage beside its best alternative, in one run, and prints a Markdown table.
+
+    python -m tests.benchmarks DATA [--only STAGE...] [--inputs NAME...] [--device cuda]
+
+DATA holds cnndm/, cnndm-outputs/ and scitldr/. Run it on an idle machine.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from hlbench.hardware import describe_hardware
+
+from . import inputs, stages
+from .timing import Row, in_fresh_process
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=stages.ALL, default=stages.ALL)
+    parser.add_argument("--inputs", nargs="+", choices=inputs.NAMES, default=inputs.NAMES)
+    parser.add_argument("--device", default="cpu")
+    options = parser.parse_args()
+    data = options.data.absolute()
+    print(f"{describe_hardware()}\n\n{Row.HEADER}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {name: Path(scratch, name) for name in {"sample", "cnndm", *options.inputs}}
+        for folder in folders.values():
+            in_fresh_process(inputs.write, folder, data)
+        bench = stages.Bench(data, folders, options.inputs, options.device)
+        for stage in options.only:
+            for row in getattr(bench, stage)():
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

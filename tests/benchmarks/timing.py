@@ -1,0 +1,99 @@
+"""Each measurement gets a process of its own, so that nothing is warm and its memory is its own."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from typing import ClassVar, NamedTuple
+
+_MAXRSS_A_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+    result: object = None
+
+
+@dataclass
+class Row:
+    HEADER: ClassVar = (
+        "| stage | input | through | hlbench | peak memory | alternative | its time | ratio |\n"
+        "| --- | --- | --- | --: | --: | --- | --: | --: |"
+    )
+    stage: str
+    input: str
+    through: str
+    ours: Timing
+    alternative: str = ""
+    their_seconds: float | None = None
+
+    def __str__(self):
+        theirs = ["", ""]
+        if self.their_seconds:
+            ratio = self.their_seconds / self.ours.seconds
+            theirs = [_seconds(self.their_seconds), f"{ratio:.{int(ratio < 20)}f}×"]
+        ours = [_seconds(self.ours.seconds), f"{self.ours.megabytes:,.0f} MB"]
+        cells = [self.stage, self.input, self.through, *ours, self.alternative, *theirs]
+        return f"| {' | '.join(cells)} |"
+
+
+def _seconds(seconds):
+    return f"{float(f'{seconds:.3g}'):,g} s"
+
+
+def clocked(function, *arguments):
+    """The seconds that a call takes, and its result."""
+    started = time.perf_counter()
+    result = function(*arguments)
+    return time.perf_counter() - started, result
+
+
+def in_fresh_process(job, *arguments):
+    """The job's result, and the peak memory of its process."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_with_peak, job, *arguments).result()
+
+
+def _with_peak(job, *arguments):
+    return job(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _MAXRSS_A_MEGABYTE
+
+
+def python(job, *arguments):
+    """The best run of a job that returns what `clocked` does."""
+
+    def once():
+        (seconds, result), megabytes = in_fresh_process(job, *arguments)
+        return Timing(seconds, megabytes, result)
+
+    return _best(once)
+
+
+def command(*arguments, repeat=True, **environment):
+    """The best run of an hlbench command, start-up included."""
+
+    def once():
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "hlbench", *map(str, arguments)],
+            stdout=subprocess.DEVNULL,
+            env={**os.environ, **environment},
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        if status:
+            raise RuntimeError(f"hlbench {arguments} failed")
+        return Timing(time.perf_counter() - started, usage.ru_maxrss / _MAXRSS_A_MEGABYTE)
+
+    return _best(once) if repeat else once()
+
+
+def _best(once):
+    """Of three runs, or of one if it is long enough for noise not to matter."""
+    first = once()
+    runs = [first] if first.seconds > 5 else [first, once(), once()]
+    return min(runs, key=lambda run: run.seconds)
