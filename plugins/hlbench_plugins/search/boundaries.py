@@ -92,6 +92,7 @@ def find_ends(roles: Flags, verbs: NDArray[np.bool_], ahead: Flags) -> NDArray[n
         if last >= 0 and not (roles[last] & r.NEEDS_MORE or marks & (r.HYPHEN | r.OPENING)):
             following = roles[index + 1]
             after_noun = not (verbs[last] or roles[last] & (r.VERB | r.PARTICIPLE | r.ADVERB))
+            after_noun &= not (last > 0 and roles[last - 1] & (r.TO | r.AUXILIARY))
             if marks & r.PAUSE:
                 elaborates = marks & r.DASH != 0 and after_noun and not here & r.COORDINATOR
                 ends[last] = elaborates or _adds_aside(roles, verbs, ahead, index)
@@ -126,6 +127,8 @@ def _adds_aside(roles: Flags, verbs: NDArray[np.bool_], ahead: Flags, index: int
         return bool(here & (r.REPORTING | r.PRONOUN))
     if not here & (_NO_SUBJECT | r.DETERMINER) and ahead[index] < 0:
         return False  # "neat, tight rows"
+    if here & r.PRONOUN and ahead[index] > 0:  # "every time it rains, they leave"
+        return bool(roles[index + ahead[index]] & r.REPORTING)
     may_be_item = not here & (r.PREPOSITION | r.SUBORDINATOR | r.RELATIVE | r.COORDINATOR)
     for later in range(index + 1, min(index + _LONGEST_ASIDE, len(roles))):
         if verbs[later]:  # straight after a second pause, its subject lies before the first

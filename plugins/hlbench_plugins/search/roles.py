@@ -11,14 +11,16 @@ import regex
 
 from hlbench.text import DANGLING_WORDS, STOP_WORDS, plain
 
+# Compiled code keeps these values, and numba notices only edits to a function's own file. After a
+# change here, or to a function that another file calls, delete this package's __pycache__.
 (
     WORD, DANGLING, NEEDS_MORE, NUMBER, UNSPACED, ENDS_IN_S,
     DETERMINER, PRONOUN, SUBJECT, ADVERB, LINK, TIME, DURATION, NEGATION, RANKING, AGENCY,
     AUXILIARY, PAST, PRESENT, PARTICIPLE, REPORTING,
-    PREPOSITION, ADJUNCT, LOCATIVE,
+    PREPOSITION, ADJUNCT, LOCATIVE, TO,
     COORDINATOR, SUBORDINATOR, RELATIVE, THAT, CONDITION, PAIRING,
     COMMA, COLON, DASH, HYPHEN, STOP, QUOTE, APOSTROPHE, OPENING, CLOSING, SIGN,
-) = (1 << bit for bit in range(40))  # fmt: skip
+) = (1 << bit for bit in range(41))  # fmt: skip
 
 VERB = AUXILIARY | PAST | PRESENT
 PAUSE = COMMA | COLON | DASH
@@ -70,6 +72,7 @@ _LISTS = {
         towards under unlike until upon via with within without according""",
     ADJUNCT: "amid despite during following according",
     LOCATIVE: "at in",
+    TO: "to",
     COORDINATOR: "and but or nor",
     SUBORDINATOR: """after although as because before since though until when whereas while
         whilst""",
@@ -80,7 +83,7 @@ _LISTS = {
     NEEDS_MORE: """mr mrs ms dr mr. mrs. ms. dr. st st. even well much far less least long soon
         shortly immediately almost nearly ahead due rather former last next new first second
         one ones able likely unable way part
-        role interest place chance life increase rise result""",
+        role interest place chance life increase rise result earlier""",
     COMMA: ", ， 、 ،",
     COLON: ": ：",
     DASH: "; ； -- --- – — ― | •",

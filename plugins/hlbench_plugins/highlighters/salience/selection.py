@@ -26,9 +26,8 @@ from ...search.choice import Floats
 from . import network
 
 _FEWEST_WORDS = 7
-_BIGRAM_WEIGHT = 1.5
+_BIGRAM_WEIGHT = 1.25
 _BIGRAM_AGAIN = 0.1
-_LENGTH_SCALE = 1.0
 _DEFAULT_SHARE = 0.4
 _PART_WORDS, _PART_SPANS = 60, 3
 """The least of a budget that is worth giving to one part of a long document."""
@@ -104,7 +103,7 @@ def expected_gains(passage: Passage, outputs: network.Array) -> Gains:
     return Gains(
         _chances_by_copy(passage.unigrams, once, twice, again),
         _BIGRAM_WEIGHT * _chances_by_copy(passage.bigrams, bigram, rarely, rarely),
-        _LENGTH_SCALE * length,
+        length,
     )
 
 
