@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from tempfile import SpooledTemporaryFile
 from threading import Lock
 from typing import NamedTuple, overload
@@ -63,13 +64,14 @@ class _Spool:
     def write(self, packed: _Packed) -> tuple[int, ...]:
         position = self._file.tell()
         self._file.write(b"".join(packed))
-        return position, *map(len, packed)
+        return position, *accumulate(map(len, packed))
 
     def read(self, place: tuple[int, ...]) -> _Packed:
-        position, *sizes = place
+        position, first, second, end = place
         with self._lock:
             self._file.seek(position)
-            return _Packed(*map(self._file.read, sizes))
+            data = self._file.read(end)
+        return _Packed(data[:first], data[first:second], data[second:])
 
 
 class _Entry(NamedTuple):

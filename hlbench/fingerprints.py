@@ -6,7 +6,7 @@ import sys
 import sysconfig
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
@@ -34,29 +34,29 @@ def fingerprint(*parts: object) -> str:
 
 def _contents(value: object) -> object:
     if isinstance(value, Path):
-        return _files_hash(value, _files_under(value))
+        return _files_hash(_files_under(value))
     return _source_hash(value) if isinstance(value, type) else repr(value)
 
 
-def _files_under(path: Path) -> list[Path]:
+def _files_under(path: Path) -> dict[str, Path]:
+    """The files by their names within the path, without hidden ones and bytecode."""
     if not path.is_dir():
-        return [path] if path.is_file() else []
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if not any(part.startswith((".", "__pycache__")) for part in file.relative_to(path).parts)
-        and file.is_file()
-    )
+        return {"": path} if path.is_file() else {}
+    return {
+        f"{child.name}/{inner}": file
+        for child in sorted(path.iterdir())
+        if not child.name.startswith((".", "__pycache__"))
+        for inner, file in _files_under(child).items()
+    }
 
 
-def _files_hash(root: Path, files: Iterable[Path]) -> str:
+def _files_hash(files: Mapping[str, Path]) -> str:
     digest = xxhash.xxh3_128()
-    for file in files:
-        name = file.name if file == root else file.relative_to(root).as_posix()
-        digest.update(f"{name}\0{file.stat().st_size}\0".encode(errors="replace"))
-        with file.open("rb") as stream:
-            while chunk := stream.read(1 << 22):
+    for name, file in files.items():
+        with file.open("rb", buffering=0) as stream:
+            while chunk := stream.read(1 << 20):
                 digest.update(chunk)
+            digest.update(f"\0{name}\0{stream.tell()}\0".encode(errors="replace"))
     return digest.hexdigest()
 
 
@@ -79,11 +79,11 @@ def _package_hash(name: str) -> str:
         # A loose file may import its neighbours as late as it likes.
         file = Path(source)
         roots = [file] if _is_installed(source) else sorted(file.parent.glob("*.py"))
-    files = {root: _files_under(root) for root in roots}
-    code = [file for listed in files.values() for file in listed if file.suffix == ".py"]
+    listings = list(map(_files_under, roots))
+    code = [file for files in listings for file in files.values() if file.suffix == ".py"]
     if not code or any(_STARTED < file.stat().st_mtime <= time.time() for file in code):
         return uuid.uuid4().hex  # the code in memory may not be that on disk, so match nothing
-    return "".join(_files_hash(root, listed) for root, listed in files.items())
+    return "".join(map(_files_hash, listings))
 
 
 def _local_imports(package: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import gc
 import io
 import logging
 import os
@@ -33,6 +34,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="hlbench")
 def main() -> None:
     """A benchmark suite for summary highlights."""
+    gc.set_threshold(100_000)  # a run makes millions of small objects, and hardly any cycles
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes on every system

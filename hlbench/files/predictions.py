@@ -34,7 +34,7 @@ class StoredPredictions:
         if not (answer := self.answers.get(document.id)):
             raise DataError(f"{self.path} has no prediction for the id {document.id!r}.")
         try:
-            if answer.text_hash not in (None, document.text_hash):
+            if answer.text_hash is not None and answer.text_hash != document.text_hash:
                 raise DataError(
                     "it was written for another edition of this document (its text_hash differs). "
                     "Use the dataset that it was made from, or run the system on this one."
