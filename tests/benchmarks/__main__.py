@@ -1,6 +1,6 @@
 """Times every stage beside its best alternative, in one run, and prints a Markdown table.
 
-    python -m tests.benchmarks DATA [--only STAGE...] [--inputs NAME...] [--device cuda]
+    python tests/benchmarks DATA [--only STAGE...] [--inputs NAME...] [--device cuda]
 
 DATA holds cnndm/, cnndm-outputs/ and scitldr/. Run it on an idle machine.
 """
@@ -9,10 +9,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import inputs
+import stages
 from hlbench.hardware import describe_hardware
-
-from . import inputs, stages
-from .timing import Row, in_fresh_process
+from timing import Row, in_fresh_process
 
 
 def main():

@@ -1,6 +1,6 @@
 """How time and memory grow with a document's size, for each plugin that needs no download.
 
-python -m tests.benchmarks.growth DATA
+python tests/benchmarks/growth.py DATA
 """
 
 import json
@@ -9,7 +9,7 @@ import tempfile
 import tracemalloc
 from pathlib import Path
 
-from .timing import clocked
+from timing import clocked
 
 SIZES = (10_000, 100_000)
 RUNS = {

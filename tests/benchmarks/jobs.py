@@ -4,8 +4,8 @@ import importlib
 import re
 from itertools import combinations
 
-from .inputs import SYSTEMS, read
-from .timing import clocked
+from inputs import SYSTEMS, read
+from timing import clocked
 
 METRICS = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 
@@ -128,7 +128,7 @@ def sumy_lexrank(folder, characters=1_500_000):
 
 
 def neural_stage(name, data, device):
-    from . import neural
+    import neural
 
     figures = getattr(neural, name)(data, device)
     return figures.get("seconds") or figures["sentences"] / figures["sentences_a_second"], figures

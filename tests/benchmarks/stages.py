@@ -4,8 +4,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import inputs, jobs
-from .timing import Row, command, in_fresh_process, python
+import inputs
+import jobs
+from timing import Row, command, in_fresh_process, python
 
 ALL = ("start", "rouge", "run", "highlighters", "neural", "streaming")
 _COPIES_FOR_300_000 = 27

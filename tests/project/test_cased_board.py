@@ -30,7 +30,7 @@ def test_fill_submit_and_verify(shell):
     messages = shell("""
         export HF_HUB_CACHE=hub
         hlbench leaderboard board --fill
-        hlbench leaderboard board --add Mine=project:path=mine.jsonl --model m --prompt p --verify 2>&1
+        hlbench leaderboard board --add Mine=project:mine.jsonl --model m --prompt p --verify 2>&1
     """)
     assert messages.count("verified: ") == 7
     assert "| Mine" in (shell.folder / "board/README.md").read_text()
