@@ -4,7 +4,7 @@ from hlbench.extras import require_extra
 
 require_extra("neural")
 
-from hlbench.neural.batches import map_batches, pad, to_device, token_batches  # noqa: E402
+from hlbench.neural.batches import Indexes, map_batches, pad, to_device, token_batches  # noqa: E402
 from hlbench.neural.devices import (  # noqa: E402
     choose_device,
     device_name,
@@ -26,6 +26,7 @@ from hlbench.neural.training import Recipe, fit  # noqa: E402
 
 __all__ = [
     "Batch",
+    "Indexes",
     "Items",
     "Pieces",
     "Recipe",

@@ -66,7 +66,9 @@ def pad(
 
 def to_device(array: NDArray[Any], device: torch.device) -> torch.Tensor:
     """The array as a tensor, with integers as int64. The host doesn't wait for a card."""
-    tensor = torch.from_numpy(array.astype(np.int64) if array.dtype.kind in "iu" else array)
+    tensor = torch.from_numpy(
+        array.astype(np.int64, copy=False) if array.dtype.kind in "iu" else array
+    )
     if device.type == "cuda":
         return tensor.pin_memory().to(device, non_blocking=True)
     return tensor.to(device)

@@ -16,6 +16,9 @@ def choose_device(name: str = "auto") -> torch.device:
         raise UsageError(f"there is no device '{name}' here. Choose auto, {', '.join(present)}.")
     if name == "cuda":
         name = cards[int(os.environ.get("LOCAL_RANK", 0)) % len(cards)]
+    if name in cards:
+        # cuDNN's attention plans anew for every shape, and batches of text rarely repeat one.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device(name)
 
 

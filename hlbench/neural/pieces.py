@@ -1,6 +1,7 @@
 """From a document's words to a model's word pieces, alike for every edition of a text."""
 
 import re
+from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,7 +22,10 @@ _TYPOGRAPHY = str.maketrans({"—": "--", "–": "--", "‐": "-", "‑": "-", "
 
 def canonical(word: str) -> str:
     """The word as the most eager tokenizer leaves it, such as "did n't" and "e - mail"."""
-    return _JOINER.sub(r" \1 ", _CLITIC.sub(r" \1", plain(word).translate(_TYPOGRAPHY)))
+    if word.isalnum():
+        return word
+    word = plain(word).translate(_TYPOGRAPHY).encode(errors="replace").decode()  # lone surrogates
+    return _JOINER.sub(r" \1 ", _CLITIC.sub(r" \1", word))
 
 
 class Pieces(NamedTuple):
@@ -64,10 +68,11 @@ class WordPieces:
         if len(self._known) > _REMEMBERED_WORDS:
             self._known = {}
         known = self._known
-        for word in set(words).difference(known):
-            text = " " + canonical(word[:_LONGEST_WORD]).encode(errors="replace").decode()
-            ids = self.tokenizer.encode(text, add_special_tokens=False).ids
-            known[word] = np.array(ids[:MOST_PIECES] or self._stand_in, np.int32).tobytes()
+        new = list(set(words).difference(known))
+        texts = [" " + canonical(word[:_LONGEST_WORD]) for word in new]
+        encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        for word, encoding in zip(new, encodings, strict=True):
+            known[word] = array("i", encoding.ids[:MOST_PIECES] or self._stand_in).tobytes()
         packed = list(map(known.__getitem__, words))
         bounds = np.zeros(len(packed) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, packed), np.int64, len(packed)) // 4, out=bounds[1:])

@@ -129,9 +129,8 @@ def whole_split(data, device="cuda", encoder=BERT):
     return prediction(data, device, None, encoder, alternative=False)
 
 
-def training(data, device="cuda", documents=None, encoder=BERT):
+def training(data, device="cuda", documents=None, encoder=BERT, tokens=32_768):
     """Sentences a second in the second half of an epoch, in a full-size run's batches."""
-    tokens = 16_384 if device.startswith("cuda") else 1024
     with trained(load(data, documents), encoder, device, 1, tokens) as checkpoint:
         half, end = map(json.loads, Path(checkpoint, "metrics.jsonl").read_text().splitlines())
     rate = (end["items"] - half["items"]) / (end["seconds"] - half["seconds"])

@@ -92,6 +92,7 @@ def test_a_result_does_not_depend_on_the_batch(model):
 
 
 def test_odd_and_long_texts(model):
+    assert list(model.highlight([Document("", " ")])) == [[]]
     texts = ["", "w2", "猫が座った。", "w2 " * 100_000 + "w0 w3 w1 w4"]
     documents = [Document("", text) for text in texts]
     empty, word, japanese, long = replace(model, threshold="0").highlight(documents)

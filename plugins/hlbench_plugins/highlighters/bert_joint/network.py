@@ -35,10 +35,10 @@ class JointModel(nn.Module):
             table = torch.zeros(PLACES, encoder.get_input_embeddings().embedding_dim)
             self.added["positions"] = nn.Embedding.from_pretrained(table, freeze=False)
 
-    def forward(self, ids: Tensor, words: Tensor, sentence: Tensor, mask: Tensor | None) -> Logits:
+    def forward(self, ids: Tensor, words: Tensor, places: Tensor, mask: Tensor | None) -> Logits:
         embedded = self.encoder.get_input_embeddings()(ids)
         if "positions" in self.added:
-            place = self.added["positions"](sentence.clamp(max=PLACES - 1))
+            place = self.added["positions"](places.clamp(max=PLACES - 1))
             embedded = (embedded + place[:, None]).to(embedded.dtype)
         if mask is not None and self.encoder.config._attn_implementation == "sdpa":
             mask = mask[:, None, None]  # else transformers inspects it, and waits for the card

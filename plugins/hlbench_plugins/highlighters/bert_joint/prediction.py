@@ -1,18 +1,18 @@
 """Run the model over documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import chain, islice
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from hlbench import Document, neural
 from hlbench.checkpoints import Checkpoint
 
 from .choices import Choice
-from .inputs import Input, inputs_of
+from .inputs import Inputs
 from .network import JointModel, decode
 
 ADDED_WEIGHTS = "added.safetensors"
@@ -20,6 +20,14 @@ _CHUNK = 256
 """Documents that are tokenized at once, while a card still works on those before them."""
 _CARD_TOKENS = 16_384
 _PROCESSOR_TOKENS = 1024
+
+
+class _Pending(NamedTuple):
+    """A batch's results, still on the device."""
+
+    sentences: neural.Indexes
+    probabilities: torch.Tensor
+    spans: torch.Tensor
 
 
 @dataclass(frozen=True)
@@ -48,39 +56,42 @@ class Predictor:
 
     @torch.inference_mode()
     def predict(self, documents: Sequence[Document]) -> list[list[Choice]]:
-        """What the model says of each sentence. A long one is judged by its best window."""
-        window = neural.window_of(self.model.encoder)
+        """What the model says of each sentence."""
+        chunks = [documents[first : first + _CHUNK] for first in range(0, len(documents), _CHUNK)]
+        started = list(map(self._start, chunks))
+        choices = chain.from_iterable(map(_collect, started))
+        return [list(islice(choices, len(each.sentence_bounds) - 1)) for each in documents]
+
+    def _start(self, documents: Sequence[Document]) -> list[_Pending]:
+        """Set the device to work, without waiting for its results."""
+        inputs = Inputs(documents, self.tokenizer, neural.window_of(self.model.encoder))
+        lengths = np.diff(inputs.bounds)
         # A processor runs small batches at full speed, so it needs no padding at all.
         padded = self.device.type != "cpu"
+
+        def compute(batch: neural.Indexes) -> tuple[torch.Tensor, torch.Tensor]:
+            steps = np.arange(lengths[batch].max())
+            own = steps < lengths[batch, None]
+            at = (inputs.bounds[batch, None] + steps) * own
+            arrays = inputs.ids[at], inputs.words[at] * own, inputs.places[batch], own
+            ids, words, places, mask = (neural.to_device(array, self.device) for array in arrays)
+            return decode(self.model(ids, words, places, mask if padded else None), words)
+
         tokens = _CARD_TOKENS if padded else _PROCESSOR_TOKENS
-        owners: list[tuple[int, int]] = []
-        results: list[tuple[torch.Tensor, torch.Tensor]] = []
-        for first in range(0, len(documents), _CHUNK):
-            inputs = [
-                (number, each)
-                for number, document in enumerate(documents[first : first + _CHUNK], first)
-                for each in inputs_of(document, self.tokenizer, window)
-            ]
+        batches = neural.token_batches(lengths, tokens, padded=padded)
+        return [
+            _Pending(inputs.sentences[batch], *result)
+            for batch, result in neural.map_batches(compute, batches)
+        ]
 
-            def compute(
-                batch: NDArray[np.int64], inputs: list[tuple[int, Input]] = inputs
-            ) -> tuple[torch.Tensor, torch.Tensor]:
-                return self._run([inputs[index][1] for index in batch.tolist()], padded)
 
-            lengths = [len(each.ids) for _, each in inputs]
-            batches = neural.token_batches(lengths, tokens, padded=padded)
-            for batch, result in neural.map_batches(compute, batches):
-                owners += [(inputs[i][0], inputs[i][1].sentence) for i in batch.tolist()]
-                results.append(result)
-        choices = [[(-1.0, 0, 0)] * (len(each.sentence_bounds) - 1) for each in documents]
-        if results:
-            probabilities, spans = (torch.cat(part).tolist() for part in zip(*results, strict=True))
-            for (number, sentence), p, span in zip(owners, probabilities, spans, strict=True):
-                choices[number][sentence] = max(choices[number][sentence], (p, span[0], span[1]))
-        return choices
-
-    def _run(self, inputs: list[Input], padded: bool) -> tuple[torch.Tensor, torch.Tensor]:
-        ids, mask = neural.pad([each.ids for each in inputs], self.device)
-        words, _ = neural.pad([each.words for each in inputs], self.device)
-        sentences = neural.to_device(np.array([each.sentence for each in inputs]), self.device)
-        return decode(self.model(ids, words, sentences, mask if padded else None), words)
+def _collect(batches: list[_Pending]) -> Iterable[Choice]:
+    """The choices in order. A sentence in several windows is judged by its most probable one."""
+    if not batches:
+        return []
+    sentences = np.concatenate([each.sentences for each in batches])
+    probabilities = torch.cat([each.probabilities for each in batches]).cpu().numpy()
+    spans = torch.cat([each.spans for each in batches]).cpu().numpy()
+    order = np.lexsort((spans[:, 0], -probabilities, sentences))
+    best = order[np.unique(sentences[order], return_index=True)[1]]
+    return zip(probabilities[best].tolist(), *spans[best].T.tolist(), strict=True)

@@ -42,7 +42,7 @@ def train(options: "BertJoint", job: TrainingJob, plugin: str) -> None:
     )
 
     def loss(model: JointModel, batch: neural.Batch) -> torch.Tensor:
-        logits = model(batch["ids"], batch["words"], batch["sentence"], batch.masks["ids"])
+        logits = model(batch["ids"], batch["words"], batch["place"], batch.masks["ids"])
         return joint_loss(logits, batch, options.span_weight)
 
     recipe = neural.Recipe(
@@ -76,7 +76,7 @@ def train(options: "BertJoint", job: TrainingJob, plugin: str) -> None:
 
 def _batch_tokens(items: neural.Items, device: torch.device) -> int:
     """Batches that keep the device busy, unless the data is too small to give enough steps."""
-    most = 16_384 if device.type == "cuda" else 1024
+    most = 32_768 if device.type == "cuda" else 1024
     return int(np.clip(items.lengths.sum() // _STEPS_AN_EPOCH, 512, most))
 
 
