@@ -76,6 +76,16 @@ class Checkpoint:
         """The arrays in one of the safetensors files."""
         return safetensors.numpy.load_file(self.path(name))
 
+    def check_options(self, plugin: Any) -> None:
+        """Refuse a plugin whose training options were set to what this wasn't trained with."""
+        for name, trained in self.training["options"].items():
+            given = getattr(plugin, name)
+            if given != getattr(type(plugin), name) and _portable(given) != trained:
+                raise UsageError(
+                    f"{name} is an option of training, and this checkpoint was trained with "
+                    f"{name}={trained}. Leave it out, or train another checkpoint."
+                )
+
     def provenance(self, **facts: str) -> Provenance:
         """The documents that were trained and validated on, and the stored facts with these."""
         hashes = np.concatenate(list(self.arrays(_DOCUMENTS).values()))

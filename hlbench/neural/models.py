@@ -49,7 +49,7 @@ def load_model(source: str | Checkpoint, kind: str = "AutoModel", **changes: Any
 
 def load_encoder(source: str | Checkpoint, dropout: float | None = None) -> Any:
     """A BERT-like encoder, with all its dropout probabilities replaced if one is given."""
-    changes = {} if dropout is None else dict.fromkeys(_DROPOUTS, dropout)
+    changes: dict[str, Any] = {} if dropout is None else dict.fromkeys(_DROPOUTS, dropout)
     encoder = load_model(source, **changes)
     causal = any(getattr(module, "is_causal", False) for module in encoder.modules())
     if encoder.config.is_encoder_decoder or causal:

@@ -95,14 +95,15 @@ class _Run:
     @property
     def best_check(self) -> dict[str, Any]:
         """The check with the lowest validation loss, or the last if nothing is held out."""
-        return min(reversed(self.position.checks), key=lambda check: check["validation_loss"] or 0)
+        checks: list[dict[str, Any]] = self.position.checks[::-1]
+        return min(checks, key=lambda check: check["validation_loss"] or 0)
 
     def complete(self) -> dict[str, Any]:
         position, recipe = self.position, self.recipe
         batches = islice(self._batches(), position.step, None)
         started, saved, checked = monotonic() - position.seconds, position.seconds, self.spent
         with progress("training", 100, "%") as bar:
-            bar.disable |= not self.draft.writes
+            bar.disable = bar.disable or not self.draft.writes
             while self.spent < 1 and not self._stalled():
                 self._step(next(batches))
                 position.seconds = self.team.agree(monotonic() - started)

@@ -122,7 +122,10 @@ def test_the_command_trains_on_attention_labels(tiny_model, cli, towns):
     assert "TRAINED ON 12" in table
 
 
-def test_mistakes_are_explained(tiny_model, tmp_path):
+def test_mistakes_are_explained(model, tiny_model, tmp_path):
+    assert replace(model, dropout=0.0).provenance().facts["positions"] == "yes"
+    with pytest.raises(UsageError, match="was trained with positions=True"):
+        replace(model, positions=False).provenance()
     with pytest.raises(UsageError, match="hlbench train bert-joint"):
         BertJoint().provenance()
     with pytest.raises(UsageError, match="from 0 to 1"):

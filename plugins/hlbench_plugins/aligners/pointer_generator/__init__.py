@@ -41,7 +41,9 @@ class PointerGenerator:
                 f"{NAME} needs a checkpoint. Make one with `hlbench train {NAME} --out DIR`, "
                 f"and write aligner={NAME},aligner.checkpoint=DIR."
             )
-        return checkpoints.load(self.checkpoint, NAME)
+        checkpoint = checkpoints.load(self.checkpoint, NAME)
+        checkpoint.check_options(self)
+        return checkpoint
 
     @cached_property
     def _reader(self) -> "Reader":

@@ -68,7 +68,9 @@ class BertJoint:
                 f"{NAME} needs a checkpoint. Make one with `hlbench train {NAME} --out DIR`, "
                 f"and write {NAME}:checkpoint=DIR."
             )
-        return checkpoints.load(self.checkpoint, NAME)
+        checkpoint = checkpoints.load(self.checkpoint, NAME)
+        checkpoint.check_options(self)
+        return checkpoint
 
     @cached_property
     def _threshold(self) -> float:
@@ -96,6 +98,7 @@ class BertJoint:
         origin = "chosen on validation" if self.threshold == "validation" else "fixed"
         return self._checkpoint.provenance(
             unit="sentence" if self.unit == "sentence" else "span",
+            positions="yes" if self._checkpoint.settings["positions"] else "no",
             threshold=f"{self._threshold:g}, {origin}",
         )
 
