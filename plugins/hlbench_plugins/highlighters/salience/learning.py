@@ -47,7 +47,7 @@ class Network(torch.nn.Module):
         terms = batch["terms"][real]
         if self.training:
             # Hiding stems, at times all of a passage's, prepares for new names and languages.
-            hidden = torch.rand(stems.count, device=real.device)[stems.members] < _HIDDEN_TERMS
+            hidden = torch.rand(stems.total, device=real.device)[stems.members] < _HIDDEN_TERMS
             foreign = torch.rand(len(real), 1, device=real.device) < _HIDDEN_LANGUAGES
             terms = terms.masked_fill(hidden | foreign.expand_as(real)[real], network.UNKNOWN)
         passages = Groups(torch.repeat_interleave(batch["sentences"].amax(1) + 1), len(real))
@@ -127,7 +127,7 @@ def loss(model: torch.nn.Module, batch: Batch) -> torch.Tensor:
     total = errors.sum(1) + 0.05 * (outputs[:, network.LENGTH] - length) ** 2
     # Every passage counts, as in a score, but a long one has more to teach.
     sizes = real.sum(1, keepdim=True).expand_as(real)[real]
-    return (total * sizes**-0.5).sum() / len(real)
+    return torch.sum(total * sizes**-0.5) / len(real)
 
 
 def facts(job: TrainingJob, outcome: Mapping[str, Any]) -> dict[str, str]:
@@ -152,8 +152,8 @@ def _groups(members: torch.Tensor, real: torch.Tensor) -> Groups:
 
 
 def _means(rows: torch.Tensor, groups: Groups) -> torch.Tensor:
-    sums = rows.new_zeros(groups.count, rows.shape[1]).index_add(0, groups.members, rows)
-    sizes = rows.new_zeros(groups.count).index_add(0, groups.members, rows.new_ones(len(rows)))
+    sums = rows.new_zeros(groups.total, rows.shape[1]).index_add(0, groups.members, rows)
+    sizes = rows.new_zeros(groups.total).index_add(0, groups.members, rows.new_ones(len(rows)))
     return sums / sizes.clamp(min=1)[:, None]
 
 

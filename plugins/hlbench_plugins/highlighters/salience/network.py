@@ -32,7 +32,7 @@ class Groups(NamedTuple):
 
     members: Array
     """The group of each row."""
-    count: int
+    total: int
 
 
 class Inputs(NamedTuple):
@@ -100,7 +100,8 @@ def _listen(
     sentences = use.means(states, inputs.sentences)
     context = sentences @ weights[f"sentence_{block}"] + weights[f"sentence_bias_{block}"]
     context += pooled(sentences, inputs.passages, "passage")
-    context[1:] += sentences[:-1] @ weights[f"previous_{block}"]
+    continues = inputs.passages.members[1:] == inputs.passages.members[:-1]
+    context[1:] += (continues[:, None] * sentences[:-1]) @ weights[f"previous_{block}"]
     heard = states @ weights[f"self_{block}"]
     heard += use.take(use.relu(context) @ weights[f"context_{block}"], inputs.sentences.members)
     heard += pooled(states, inputs.stems, "stem")

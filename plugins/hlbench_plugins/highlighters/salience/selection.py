@@ -74,14 +74,13 @@ class Selection:
         return min(self.budget or UNLIMITED, int(self.share * len(document.word_offsets)))
 
     def _choose(self, passage: Passage, gains: Gains, words: int, spans: int) -> Runs:
-        attempts = [Limits(words, spans, fill=True)]
-        if words == spans == UNLIMITED:
-            # Of a short text take only a part, unless not even one span is so short.
-            attempts = [Limits(int(_DEFAULT_SHARE * len(passage.words))), Limits(spans=1)]
         for candidates in self._candidates(passage):
-            for limits in attempts:
-                if len(runs := choose(passage, candidates, gains, limits)):
-                    return runs
+            if words == spans == UNLIMITED:
+                runs = _choose_freely(passage, candidates, gains)
+            else:
+                runs = choose(passage, candidates, gains, Limits(words, spans, fill=True))
+            if len(runs):
+                break
         return runs
 
     def _candidates(self, passage: Passage) -> Iterator[Runs]:
@@ -121,12 +120,22 @@ def _chances_by_copy(ngrams: Ngrams, once: Floats, twice: Floats, again: Floats)
     return chances
 
 
+def _choose_freely(passage: Passage, candidates: Runs, gains: Gains) -> Runs:
+    """As much as pays, but of a short text only a part, or else its one best span."""
+    most = int(_DEFAULT_SHARE * len(passage.words))
+    runs = choose(passage, candidates, gains, Limits())
+    if np.diff(runs).sum() <= most:
+        return runs
+    best = choose(passage, candidates, gains, Limits(spans=1))
+    return choose(passage, candidates, gains, Limits(max(most, int(np.diff(best).sum()))))
+
+
 def _without_boilerplate(passage: Passage, candidates: Runs) -> Runs:
     """Links and bylines repeat names, which ROUGE rewards and no reader wants."""
     text, bounds = passage.document.text, passage.sentence_bounds
     starts = passage.document.word_offsets[bounds[:-1] + passage.words.start, 0].tolist()
     wanted = np.array([not _BOILERPLATE.match(text, start) for start in starts])
-    return candidates[wanted[bounds.searchsorted(candidates[:, 0], "right") - 1]]
+    return candidates.compress(wanted[bounds.searchsorted(candidates[:, 0], "right") - 1], axis=0)
 
 
 def _divide(passages: Sequence[Passage], count: int) -> Iterator[Sequence[Passage]]:

@@ -58,7 +58,7 @@ class SalienceEncoder(Selection):
     def _checkpoint(self) -> checkpoints.Checkpoint:
         if self.checkpoint is None:
             raise UsageError(
-                f"{_NAME} has no shipped weights. Make some with `hlbench train {_NAME} --out DIR`"
+                f"no weights ship with it. Make some with `hlbench train {_NAME} --out DIR`"
                 f" and use {_NAME}:checkpoint=DIR, or use salience."
             )
         return checkpoints.load(self.checkpoint, _NAME)
