@@ -34,8 +34,8 @@ def compare(
     """Run the systems on a dataset, score them and test every pair.
 
     A system is a spec such as `"lead:sentences=2"`, a highlighter object, or a function from a
-    `Document` to its spans or text. A mapping names the rows. The settings are the options of
-    `hlbench run`, such as `dataset="cnndm"`, `max_words=400` or `cache=False`.
+    `Document` to its spans or text. A mapping names the rows. The settings are the fields of
+    `Suite` and `Execution`, such as `dataset="cnndm"`, `max_words=400` or `cache=False`.
     """
     with open_session(*configure(suite, settings)) as session:
         return run_systems(session, plan_systems(session, systems))
@@ -55,7 +55,7 @@ def plan_systems(
     session: Session, given: str | Iterable[object] | Mapping[str, object]
 ) -> list[System]:
     """The suite's systems and then those given, or else the default set."""
-    systems = session.systems(session.suite.systems, session.suite.folder)
+    systems = session.systems(session.suite.systems, session.suite.folder_of("systems"))
     if isinstance(given, Mapping):
         systems += [_named(session, str(title), system) for title, system in given.items()]
     else:

@@ -1,6 +1,7 @@
 """Hashes of everything that can change a result: values, files and source code."""
 
 import inspect
+import re
 import site
 import sys
 import sysconfig
@@ -78,12 +79,25 @@ def _package_hash(name: str) -> str:
     if not roots and (source := getattr(module, "__file__", None)):
         # A loose file may import its neighbours as late as it likes.
         file = Path(source)
-        roots = [file] if _is_installed(source) else sorted(file.parent.glob("*.py"))
+        roots = [file] if _is_installed(source) else _code_beside(file)
     listings = list(map(_files_under, roots))
     code = [file for files in listings for file in files.values() if file.suffix == ".py"]
     if not code or any(_STARTED < file.stat().st_mtime <= time.time() for file in code):
         return uuid.uuid4().hex  # the code in memory may not be that on disk, so match nothing
     return "".join(map(_files_hash, listings))
+
+
+def _code_beside(file: Path) -> list[Path]:
+    """The scripts in a file's folder, and those in the subfolders that any of them names."""
+    scripts = sorted(file.parent.glob("*.py"))
+    imported = {
+        name.decode()
+        for script in scripts
+        for name in re.findall(rb"\b(?:from|import)\s+(\w+)", script.read_bytes())
+    }
+    return scripts + [
+        path for name in sorted(imported) for path in sorted((file.parent / name).rglob("*.py"))
+    ]
 
 
 def _local_imports(package: str) -> Iterator[str]:

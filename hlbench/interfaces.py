@@ -95,6 +95,8 @@ class Catalog:
     selected: Sequence[str]
     """The ids that this run uses, in the same order."""
     max_words: int | None = None
+    ordered: bool = True
+    """False if the user listed the ids in another order, which makes positions ambiguous."""
 
 
 @runtime_checkable
@@ -115,6 +117,12 @@ class Provenance:
     """The `content_hash` of every document that was trained or tuned on."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """What a row states about itself, such as {"encoder": ..., "training": ...}."""
+    max_words: int | None = None
+    """The length that the documents were cut to, if stored results were made on cut ones."""
+
+    def covers(self, max_words: int | None) -> bool:
+        """Whether the results were made on all the text that a run with this setting keeps."""
+        return self.max_words is None or (max_words is not None and max_words <= self.max_words)
 
 
 @runtime_checkable

@@ -102,6 +102,8 @@ class Option:
         if self.type is Path:
             return Path(text).expanduser()
         value = self.type(text)
+        if self.type is int and value.bit_length() > 62:
+            raise ValueError(text)
         bounds = self.bounds or Bounds()
         if self.type in (int, float) and not bounds.low <= value <= bounds.high:
             raise ValueError(text)

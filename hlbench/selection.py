@@ -1,5 +1,6 @@
 """From a suite's data settings to the examples of a run."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -61,8 +62,9 @@ def select(suite: Suite, resolver: Resolver, default_split: str = "test") -> Sel
         corpus = _side_of_holdout(corpus, suite.holdout, split)
     elif not splits:
         split = WHOLE
+    listed = _positions(corpus, Path(suite.folder_of("ids"), suite.ids)) if suite.ids else []
     if suite.ids:
-        corpus = _named(corpus, Path(suite.folder, suite.ids))
+        corpus = corpus.subset(sorted(set(listed)))
     if suite.sample:
         corpus = sample(corpus, suite.sample, suite.seed)
     if not corpus:
@@ -71,7 +73,7 @@ def select(suite: Suite, resolver: Resolver, default_split: str = "test") -> Sel
     if suite.max_words:
         corpus = Corpus(_truncated(corpus, suite.max_words))
     name = Path(suite.dataset).name if blueprint.plugin.name == "files" else suite.dataset
-    catalog = Catalog(all_ids, corpus.ids, suite.max_words)
+    catalog = Catalog(all_ids, corpus.ids, suite.max_words, ordered=listed == sorted(listed))
     return Selection(corpus, catalog, name, split, splits, fingerprint)
 
 
@@ -95,8 +97,8 @@ def divide(corpus: Corpus, share: float, salt: int = 0) -> tuple[Corpus, Corpus]
 
 
 def _dataset_blueprint(suite: Suite, resolver: Resolver) -> Blueprint:
-    name = suite.dataset
-    path = Path(suite.folder) / Path(name).expanduser()
+    name, folder = suite.dataset, Path(suite.folder_of("dataset"))
+    path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises on an unknown user)
     plugins = resolver.registry.names("dataset")
     if name.partition(":")[0] in plugins:
         spec = parse_spec(name)
@@ -104,7 +106,7 @@ def _dataset_blueprint(suite: Suite, resolver: Resolver) -> Blueprint:
             log.warning(f"{name} names a dataset plugin. For the folder here, write ./{name}.")
     elif path.exists() or path.with_name(f"{path.name}.source").exists():
         spec = Spec("files", argument=name)
-    elif (hub := _HUB_ID.fullmatch(name)) and not Path(suite.folder, hub[1]).exists():
+    elif (hub := _HUB_ID.fullmatch(name)) and not (folder / hub[1]).exists():
         spec = Spec("hub", argument=name)
     else:
         raise DataError(
@@ -113,7 +115,7 @@ def _dataset_blueprint(suite: Suite, resolver: Resolver) -> Blueprint:
         )
     columns = {key: column for key in _COLUMNS if (column := getattr(suite, key))}
     spec = replace(spec, options={**columns, **spec.options})
-    return replace(resolver, folder=Path(suite.folder)).resolve("dataset", spec)
+    return replace(resolver, folder=folder).resolve("dataset", spec)
 
 
 def _read(name: str, dataset: Dataset, split: str | None) -> Iterator[Example]:
@@ -130,7 +132,7 @@ def _side_of_holdout(corpus: Corpus, share: float, split: str) -> Corpus:
     return train if split == "train" else test
 
 
-def _named(corpus: Corpus, path: Path) -> Corpus:
+def _positions(corpus: Corpus, path: Path) -> list[int]:
     positions = {id: index for index, id in enumerate(corpus.ids)}
     known = IdIndex(corpus.ids)
     wanted = [known.find(id) or id for id in read_ids(path)]
@@ -139,7 +141,7 @@ def _named(corpus: Corpus, path: Path) -> Corpus:
             f"{path} names {len(unknown):,} ids that the dataset lacks, first '{unknown[0]}'. "
             "Check --dataset and --split."
         )
-    return corpus.subset(sorted({positions[id] for id in wanted}))
+    return [positions[id] for id in wanted]
 
 
 def _truncated(corpus: Corpus, max_words: int) -> Iterator[Example]:

@@ -15,6 +15,7 @@ class Signature(msgspec.Struct, frozen=True):
     rouge: str
     stem: bool
     seed: int
+    budget: int | None = None
     hlbench: str = __version__
 
     def settings(self) -> dict[str, str]:
@@ -27,6 +28,7 @@ class Signature(msgspec.Struct, frozen=True):
             "rouge": self.rouge,
             "stem": "yes" if self.stem else "no",
             "seed": str(self.seed),
+            "budget": str(self.budget or "none"),
         }
 
     def differences(self, other: "Signature") -> list[str]:
@@ -38,4 +40,6 @@ class Signature(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         fields = {"hlbench": self.hlbench, **self.settings()}
+        if not self.budget:
+            del fields["budget"]
         return "|".join(f"{key}:{value}" for key, value in fields.items())

@@ -12,7 +12,7 @@ from hlbench.files import read_text
 from hlbench.registry import suggestion
 
 FORMAT_VERSION = 1
-Positive = Annotated[int, Meta(ge=1)]
+Positive = Annotated[int, Meta(ge=1, le=1 << 40)]
 
 
 class Suite(msgspec.Struct, frozen=True, kw_only=True):
@@ -37,20 +37,27 @@ class Suite(msgspec.Struct, frozen=True, kw_only=True):
     metrics: tuple[str, ...] = ()
     primary: str = "rouge2"
     test: Literal["sign-flip", "wilcoxon", "t"] = "sign-flip"
-    draws: Annotated[int, Meta(ge=10_000)] = 10_000
+    draws: Annotated[int, Meta(ge=10_000, le=10_000_000)] = 10_000
     seed: Annotated[int, Meta(ge=0, lt=1 << 32)] = 0
     folder: str = "."
-    """Where the suite file lies, and so where its relative paths start."""
+    """Where its relative paths start. In a file, that is itself relative to the file."""
+    overrides: frozenset[str] = frozenset()
+    """The settings that were given on top of a file."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read a suite file. Its `[board]` table, if it has one, is for leaderboards."""
         table = read_toml(path)
         table.pop("board", None)
-        if table.pop("version", FORMAT_VERSION) != FORMAT_VERSION:
-            raise DataError(f"{path} is in a format of a later hlbench. Upgrade hlbench.")
+        version = table.pop("version", FORMAT_VERSION)
+        if str(version) != str(FORMAT_VERSION):
+            raise DataError(
+                f"{path} says version {version}, and this hlbench reads suites of version "
+                f"{FORMAT_VERSION}. Upgrade hlbench, or correct the file."
+            )
         try:
-            return cls().changed(**{**table, "folder": str(path.parent)})
+            suite = cls().changed(**table)
+            return suite.changed(folder=path.parent / suite.folder)
         except UsageError as error:
             raise DataError(f"{path}: {error}") from error
 
@@ -59,7 +66,8 @@ class Suite(msgspec.Struct, frozen=True, kw_only=True):
         fields = msgspec.structs.asdict(self)
         for key, value in settings.items():
             if key not in fields:
-                raise UsageError(f"there is no setting '{key}'. {suggestion(key, fields)}")
+                known = [name for name in fields if name != "overrides"]
+                raise UsageError(f"there is no setting '{key}'. {suggestion(key, known)}")
             value = str(value) if isinstance(value, Path) else value
             several = isinstance(fields[key], tuple)
             fields[key] = [value] if several and isinstance(value, str) else value
@@ -71,11 +79,11 @@ class Suite(msgspec.Struct, frozen=True, kw_only=True):
 
     def overridden(self, **settings: Any) -> Self:
         """The same as `changed`, for settings whose paths start in the working folder."""
-        if self.folder != ".":
-            for key in ("dataset", "ids"):
-                if settings.get(key) and Path(settings[key]).exists():
-                    settings[key] = Path(settings[key]).absolute()
-        return self.changed(**settings)
+        return self.changed(**settings, overrides=self.overrides | set(settings))
+
+    def folder_of(self, setting: str) -> str:
+        """Where a setting's relative paths start."""
+        return "." if setting in self.overrides else self.folder
 
 
 def read_toml(path: Path) -> dict[str, Any]:

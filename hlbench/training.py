@@ -9,7 +9,7 @@ from hlbench.errors import DataError, UsageError
 from hlbench.interfaces import Trainable, TrainingJob
 from hlbench.messages import log
 from hlbench.running.assembly import Assembly, blamed_on
-from hlbench.running.session import Session, System
+from hlbench.running.session import Session, System, check_coverage
 from hlbench.selection import Selection, divide, select
 from hlbench.specs import Spec, parse_spec
 
@@ -93,12 +93,7 @@ def _labelled(
     spec = Spec("file", argument=labels) if Path(labels).is_file() else parse_spec(labels)
     blueprint = session.resolver.resolve("highlighter", spec)
     outputs, provenance = session.predict(System("labelling", blueprint), selection)
-    cut = provenance.facts.get("max_words", "")
-    if cut.isdigit() and not 0 < (session.suite.max_words or 0) <= int(cut):
-        raise DataError(
-            f"{labels} covers only each document's first {cut} words, so the rest would be "
-            f"learnt as unimportant. Train with --max-words {cut}."
-        )
+    check_coverage(labels, provenance, session.suite.max_words)
     if any(prediction.sentences for prediction in outputs):
         raise DataError(f"{labels} gives text, and labels are spans. Use project:path=... on it.")
     pairs = zip(selection.corpus, outputs, strict=True)

@@ -87,6 +87,13 @@ class Board:
         """Where the entry of this name is, or would be."""
         return self.folder / "entries" / f"{slug(name)}.json"
 
+    def has(self, name: str) -> bool:
+        """Whether the board has this entry. Raises if another entry has taken its file."""
+        path = self.entry_path(name)
+        if path.exists() and (other := Entry.read(path).name).casefold() != name.casefold():
+            raise DataError(f"'{name}' would share {path} with '{other}'. Choose another Label=.")
+        return path.exists()
+
     def entry_paths(self) -> list[Path]:
         """The file of each entry."""
         return sorted(self.folder.glob("entries/[!.]*.json"))
@@ -106,7 +113,7 @@ class Board:
         signature = self.documents().signature
         digests = {name: self.entry(name).digest() for name in self.reference_entries}
         for path, entry in entries.items():
-            differences = self.differences(signature, entry.signature, entry.budget)
+            differences = self.differences(signature, entry.signature)
             if entry.primary != self.suite.primary:
                 differences.append(f"primary is {entry.primary}, not {self.suite.primary}")
             if set(entry.scores) != set(self.suite.against):
@@ -131,15 +138,12 @@ class Board:
         """The entries that the others are scored against."""
         return [name for name in self.suite.against if name not in RESERVED_NAMES]
 
-    def differences(self, ours: Signature, theirs: Signature, budget: int | None) -> list[str]:
+    def differences(self, ours: Signature, theirs: Signature) -> list[str]:
         """How results differ from the board's data, and from its suite as that stands now."""
         suite = self.suite
         wanted = msgspec.structs.replace(
-            ours, max_words=suite.max_words, stem=suite.stem, seed=suite.seed
+            ours, max_words=suite.max_words, stem=suite.stem, seed=suite.seed, budget=suite.budget
         )
         if ":" not in ours.rouge:  # a profile, and not the spec of a metric that replaces ROUGE
             wanted = msgspec.structs.replace(wanted, rouge=suite.rouge)
-        differences = wanted.differences(theirs)
-        if budget != suite.budget:
-            differences.append(f"budget is {budget}, not {suite.budget}")
-        return differences
+        return wanted.differences(theirs)

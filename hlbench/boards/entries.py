@@ -81,7 +81,6 @@ class Entry(_Stored, frozen=True, kw_only=True):
     hardware: str
     documents_per_second: float | None
     signature: Signature
-    budget: int | None
     references: dict[str, str]
     """For each reference that is another entry, the digest of that entry's spans."""
     words: float

@@ -36,13 +36,13 @@ class Standings:
     @cached_property
     def primary(self) -> tuple[str, str]:
         """The measure and part that rank the entries."""
-        by_measure = self.entries[0].scores[self.reference]
         keys = [
-            (self.reference, measure, part)
-            for measure in by_measure
-            for part in by_measure[measure]
+            (reference, measure, part)
+            for reference, measures in self.entries[0].scores.items()
+            for measure, parts in measures.items()
+            for part in parts
         ]
-        return (primary_key(self.suite.primary, self.reference, keys) or keys[0])[1:]
+        return primary_key(self.suite.primary, self.reference, keys)[1:]
 
     def mean(self, entry: Entry) -> float:
         """The entry's primary score."""

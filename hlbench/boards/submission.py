@@ -15,9 +15,10 @@ from hlbench.hardware import describe_hardware
 from hlbench.label_statistics import LabelStatistics
 from hlbench.messages import log
 from hlbench.reports.rows import means, primary_key
+from hlbench.reports.saving import check_replaceable
 from hlbench.running.evaluation import Evaluation, Values, evaluate
 from hlbench.running.runner import Runner
-from hlbench.running.session import Execution, Session, System, open_session
+from hlbench.running.session import Execution, Session, System, check_coverage, open_session
 from hlbench.specs import Spec
 
 _IMPORT_FACTS = ("model", "prompt")
@@ -51,17 +52,18 @@ class Desk:
         board, selection = self.board, self.session.selection
         corpus, cache = selection.corpus, self.session.predictor.cache
         assembly = system.build()
-        path = board.entry_path(system.title)
-        if path.exists() and not overwrite:
-            raise DataError(f"{path} exists. Put another Label= in front, or give --replace.")
+        if board.has(system.title) and not overwrite:
+            raise DataError("the board has this entry. Choose another Label=, or give --replace.")
+        check_replaceable(board.documents_path, '"signature": {')
         runner = self.runner(system)
         assembly.prepare(selection.catalog)
         provenance = assembly.provenance()
+        check_coverage("it", provenance, board.suite.max_words)
         if provenance.trained_on and (
             seen := sum(each.content_hash in provenance.trained_on for each in corpus.documents())
         ):
             raise DataError(
-                f"{system.title} was trained on {seen:,} of the board's documents, so the board "
+                f"it was trained on {seen:,} of the board's documents, so the board "
                 "refuses it. Train it again without them."
             )
         hits, start = cache.hits, time.perf_counter()
@@ -89,7 +91,6 @@ class Desk:
             hardware=describe_hardware(accelerated=_may_use_gpu(assembly.blueprint)),
             documents_per_second=float(f"{speed:.3g}") if timed else None,
             signature=runner.signature,
-            budget=board.suite.budget,
             references={},
             statistics=statistics,
             primary=board.suite.primary,
@@ -111,7 +112,7 @@ class Desk:
         """By reference, each document's score that the board ranks by."""
         suite = self.board.suite
         keys = (primary_key(suite.primary, name, found.scores) for name in suite.against)
-        return {key[0]: found.scores[key] for key in keys if key}
+        return {key[0]: found.scores[key] for key in keys}
 
     def _store(self, entry: Entry) -> None:
         board = self.board

@@ -58,13 +58,21 @@ def start_board(folder: Path, suite_file: Path | None, dataset: str | None) -> N
     """Write a new board's suite: a copy of the one given, or the default settings."""
     if (folder / SUITE_FILE).exists():
         raise DataError(f"{folder} is a board already. Leave --new out.")
-    suite = Suite.read(suite_file) if suite_file else Suite()
     text = read_text(suite_file) if suite_file else f"version = {FORMAT_VERSION}\n"
-    suite = suite.overridden(dataset=dataset) if dataset else suite
-    for key in ("ids", "dataset"):
-        if value := getattr(suite, key):
-            path = Path(suite.folder, value)
-            moved = Path(os.path.relpath(path, folder)).as_posix() if path.exists() else value
-            text = re.sub(rf"(?im)^{key}\s*=.*\n?", "", text, count=1)
-            text = f"{key} = {json.dumps(moved, ensure_ascii=False)}\n{text}"
+    start = Path(Suite.read(suite_file).folder) if suite_file else folder
+    if suite_file:
+        text = _with_setting(text, "folder", _relative(start, folder))
+    if dataset:
+        named = _relative(Path(dataset), start) if Path(dataset).exists() else dataset
+        text = _with_setting(text, "dataset", named)
     write_atomically(folder / SUITE_FILE, text)
+
+
+def _relative(path: Path, start: Path) -> str:
+    return Path(os.path.relpath(path.resolve(), start.resolve())).as_posix()
+
+
+def _with_setting(text: str, key: str, value: str) -> str:
+    """Changed as text, so that the file's comments and layout stay."""
+    others = re.sub(rf"(?im)^{key}\s*=.*\n?", "", text, count=1)
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}\n{others}"

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from hlbench.boards.entries import Entry
+from hlbench.boards.standings import Standings
 from hlbench.boards.submission import Desk
 from hlbench.files import read_predictions
 from hlbench.interfaces import Provenance
@@ -30,7 +31,7 @@ def verify(desk: Desk, outputs_folder: Path | None) -> list[str]:
     """
     runner, selection = desk.runner(), desk.session.selection
     files = _by_checksum(outputs_folder) if outputs_folder else {}
-    differences = []
+    differences: list[str] = []
     for entry in desk.board.entries():
         if entry.packed_spans is not None:
             predictions = list(map(Prediction, entry.document_spans()))
@@ -38,9 +39,8 @@ def verify(desk: Desk, outputs_folder: Path | None) -> list[str]:
             stored = read_predictions(path, selection.catalog)
             predictions = list(map(stored.prediction_for, selection.corpus.documents()))
         else:
-            log.warning(
-                f"NOT VERIFIED: {entry.name} wrote text. Give its file's folder as --outputs."
-            )
+            log.warning(f"NOT VERIFIED: {entry.name} wrote text. Give its folder as --outputs.")
+            differences += _inconsistencies(desk, entry)
             continue
         found = evaluate(
             selection.corpus, Outputs([pack(predictions)]), Provenance(), runner.references
@@ -68,6 +68,14 @@ def _differences(desk: Desk, entry: Entry, found: Evaluation) -> Iterator[str]:
         if not same.all():
             first = corpus.ids[int(same.argmin())]
             yield f"{np.count_nonzero(~same):,} documents score differently, first '{first}'"
+
+
+def _inconsistencies(desk: Desk, entry: Entry) -> Iterator[str]:
+    """What can be checked without the predictions: that the ranked score is its documents' mean."""
+    for reference in entry.packed_scores:
+        stored = Standings(desk.board.suite, [entry], reference).mean(entry)
+        if abs(entry.document_scores(reference).mean() - stored) > _TOLERANCE:
+            yield f"{entry.name}: its score against {reference} is not the mean of its documents'"
 
 
 def _figures(values: list[object]) -> dict[str, float]:

@@ -18,10 +18,10 @@ def export(out: Path | None, **shared: Any) -> None:
 
     Score its answers with `hlbench run file:path=FILE` and the same data options.
     """
-    from hlbench.files import check_output, document_records, write_documents
+    from hlbench.files import DOCUMENTS, check_output, document_records, write_documents
 
     if out:
-        check_output(out)
+        check_output(out, DOCUMENTS)
     with options.session_of(shared) as session:
         documents = session.selection.corpus.documents()
     if out:

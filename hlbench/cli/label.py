@@ -29,13 +29,13 @@ def label(system: str, out: Path | None, format: str, **shared: Any) -> None:
     """
     import msgspec
 
-    from hlbench.files import check_output, write_labels
+    from hlbench.files import LABELS, check_output, write_labels
     from hlbench.label_statistics import HEADERS, LabelStatistics
     from hlbench.messages import log
     from hlbench.reports.markup import WRITERS, Table
 
     if out:
-        check_output(out)
+        check_output(out, LABELS)
     with options.session_of(shared) as session:
         outputs, provenance = session.predict(session.system(system))
     if any(prediction.sentences for prediction in outputs):

@@ -53,6 +53,7 @@ def leaderboard(
     """
     from hlbench.boards import upkeep, verification
     from hlbench.boards.submission import open_desk
+    from hlbench.comparing import IncompleteRunError
     from hlbench.messages import log
     from hlbench.running.session import Execution
 
@@ -65,10 +66,11 @@ def leaderboard(
     boards = upkeep.boards_in(folder)
     if add and boards[0].folder != folder:
         raise UsageError(f"--add takes one board, such as {boards[0].folder}.")
-    differences = []
+    differences: list[str] = []
+    failures: dict[str, HlbenchError] = {}
     for board in boards if add or fill or verify else ():
         with redirect_stdout(sys.stderr), open_desk(board, dataset, execution) as desk:
-            _submit(desk, add, facts, fill=fill, overwrite=replace)
+            failures |= _submit(desk, add, facts, fill=fill, overwrite=replace)
             if verify:
                 differences += verification.verify(desk, outputs)
     if differences:
@@ -79,17 +81,25 @@ def leaderboard(
     elif add or fill or new or not verify:
         for path in upkeep.regenerate(folder):
             log.info(f"wrote {path}")
+    if failures:
+        raise IncompleteRunError(failures, None)
 
 
 def _submit(
     desk: "Desk", specs: Sequence[str], facts: Mapping[str, str], *, fill: bool, overwrite: bool
-) -> None:
+) -> dict[str, HlbenchError]:
+    """Add each system that can be added, and say why the others can't."""
     from hlbench.running.session import check_titles
 
     board, session = desk.board, desk.session
     listed = session.systems(board.suite.systems if fill else (), board.suite.folder)
-    systems = [system for system in listed if not board.entry_path(system.title).exists()]
+    systems = [system for system in listed if not board.has(system.title)]
     systems += session.systems(specs)
     check_titles(systems)
+    failures = {}
     for system in sorted(systems, key=lambda system: system.title not in board.reference_entries):
-        desk.add(system, facts, overwrite=overwrite)
+        try:
+            desk.add(system, facts, overwrite=overwrite)
+        except HlbenchError as error:
+            failures[system.title] = error
+    return failures

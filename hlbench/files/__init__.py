@@ -7,7 +7,7 @@ from hlbench.files.marks import summary_sentences
 from hlbench.files.predictions import StoredPredictions, read_predictions
 from hlbench.files.splits import Splits, folder_splits, group_splits, split_files, split_name
 from hlbench.files.streams import decode_text, read_text
-from hlbench.files.versions import written_by_hlbench
+from hlbench.files.versions import DOCUMENTS, LABELS, PREDICTIONS
 from hlbench.files.writers import (
     check_output,
     document_records,
@@ -17,6 +17,9 @@ from hlbench.files.writers import (
 )
 
 __all__ = [
+    "DOCUMENTS",
+    "LABELS",
+    "PREDICTIONS",
     "Columns",
     "IdIndex",
     "Splits",
@@ -36,5 +39,4 @@ __all__ = [
     "write_documents",
     "write_labels",
     "write_predictions",
-    "written_by_hlbench",
 ]

@@ -1,5 +1,6 @@
 """What one record of a prediction or label file says."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,10 @@ _ROLES: dict[str, Tiers] = {
     "spans": [["predicted_spans", "pred_spans"], ["spans"]],
     "summary": [_OUTPUT_NAMES, ["summary"], ["summary_text", "summaries"], ["text", BARE_VALUE]],
 }
+_REFERENCE = re.compile(r"abstract|highlights|(reference|gold|target|ref)(s|summary|text)?")
+_ARTICLE = re.compile(r"article|document|text|dialogue")
+_INPUT = re.compile(rf"{_ARTICLE.pattern}|sentences|title|headline|source|author|date|prompt|model")
+_LIKE_OUTPUT = re.compile(r"summar|pred|output|response|generat|answer|completion")
 
 
 @dataclass(slots=True)
@@ -77,6 +82,11 @@ class AnswerReader:
                 f"{path} has no column 'summary' or 'spans', only {listing(names)}. "
                 "Give the column of predictions one of these names."
             )
+        if column_key(columns["summary"]) == "summary" and (rivals := _rivals(records[0])):
+            raise DataError(
+                f"{path}: the column {columns['summary']!r} may be the dataset's reference, and "
+                f"{listing(rivals)} the system's output. Name the one to score 'prediction'."
+            )
 
     def read(self, record: Record) -> Answer:
         """What the record says about its document."""
@@ -98,10 +108,8 @@ class AnswerReader:
 
     def provenance(self, checksum: str) -> Provenance:
         """Where the records that were read come from."""
-        facts = {"checksum": checksum}
-        if self._max_words:
-            facts["max_words"] = ", ".join(map(str, sorted(self._max_words)))
-        return Provenance(self._oracle, frozenset(self._trained_on), facts)
+        cut = min(self._max_words, default=None)
+        return Provenance(self._oracle, frozenset(self._trained_on), {"checksum": checksum}, cut)
 
     def _gather_marks(self, cells: dict[str, Any]) -> None:
         self._oracle |= parse.truth(cells.get("oracle"), "oracle mark")
@@ -128,6 +136,22 @@ class AnswerReader:
             answer.sentences = summary_sentences(parse.text_or_sentences(summary, "summary"))
         elif answer.spans is None:
             answer.spans = []
+
+
+def _rivals(record: Record) -> list[str]:
+    """Text columns that may be the output: named like one, or added to a copy of the dataset."""
+    keys = {name: column_key(name) for name in record.cells}
+    if any(map(_REFERENCE.fullmatch, keys.values())):
+        return []
+    has_article = any(map(_ARTICLE.fullmatch, keys.values()))
+    return [
+        name
+        for name, key in keys.items()
+        if key != "summary"
+        and isinstance(cell := record.cells[name], str | list)
+        and len(str(cell).split()) > 1
+        and (_LIKE_OUTPUT.search(key) or (has_article and not _INPUT.fullmatch(key)))
+    ]
 
 
 def _is_label(cells: dict[str, Any]) -> bool:

@@ -119,6 +119,11 @@ def _join_by_position(path: Path, answers: Iterable[Answer], catalog: Catalog) -
     listed = list(answers)
     if not (ids := _ids_in_order(len(listed), catalog)):
         raise _count_error(path, f"{len(listed):,} records", catalog)
+    if not catalog.ordered and len(ids) == len(catalog.selected):
+        raise DataError(
+            f"{path} has no ids, and --ids lists the documents in another order than the dataset, "
+            "so it could follow either. Add ids, or put both files in the dataset's order."
+        )
     if len(ids) < len(catalog.ids):
         log.warning(
             f"{path} has no ids, so it is matched to the {len(ids):,} chosen documents in the "

@@ -56,22 +56,11 @@ def format_of(cells: Mapping[str, Any]) -> Format | None:
     return format
 
 
-def written_by_hlbench(path: Path) -> bool:
-    """Whether the file holds our predictions, labels or documents, with no column added."""
-    if not path.is_file():
-        return False
+def written_as(path: Path) -> Format | None:
+    """The format of a file that hlbench wrote, unless someone has added a column to it."""
     try:
         first = next(read_parquet(path) if is_parquet(path) else read_json(path, ()), None)
         format = format_of(first.cells) if first else None
     except DataError:
-        return False
-    return bool(first and format and first.cells.keys() <= format.columns.keys())
-
-
-def check_replaceable(path: Path) -> None:
-    """Refuse a path at which writing would destroy something that hlbench didn't write."""
-    empty = path.is_file() and not path.stat().st_size
-    if path.exists() and not empty and not written_by_hlbench(path):
-        raise DataError(
-            f"{path} exists and was not written by hlbench. Choose another name, or remove it."
-        )
+        return None
+    return format if first and format and first.cells.keys() <= format.columns.keys() else None

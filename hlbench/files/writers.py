@@ -11,10 +11,10 @@ import msgspec
 
 from hlbench.atomic import replacing
 from hlbench.documents import Document, Span
-from hlbench.errors import UsageError
+from hlbench.errors import DataError, UsageError
 from hlbench.files.parquet import write_parquet
 from hlbench.files.streams import is_gzipped
-from hlbench.files.versions import DOCUMENTS, LABELS, PREDICTIONS, Format, check_replaceable
+from hlbench.files.versions import DOCUMENTS, LABELS, PREDICTIONS, Format, written_as
 from hlbench.interfaces import Provenance
 from hlbench.summaries import Prediction
 
@@ -60,9 +60,13 @@ def document_records(documents: Iterable[Document]) -> Iterator[bytes]:
     return _json_lines(map(_document_row, documents))
 
 
-def check_output(path: Path) -> None:
+def check_output(path: Path, format: Format) -> None:
     """Refuse, before any work is done, a path that the writers would refuse."""
-    check_replaceable(path)
+    if path.is_dir() or (path.exists() and path.stat().st_size and written_as(path) != format):
+        raise DataError(
+            f"{path} exists and was not written by hlbench as {format.name.partition('-')[2]}. "
+            "Choose another name, or remove it."
+        )
     if not path.name.lower().endswith(_SUFFIXES):
         raise UsageError(f"{path} must end in .jsonl, .jsonl.gz or .parquet.")
 
@@ -76,8 +80,8 @@ def _marks(
     format: Format, document: Document, provenance: Provenance, max_words: int | None
 ) -> Row:
     marks = {"text_hash": document.text_hash, **format.stamp, "oracle": provenance.oracle}
-    if max_words is not None:
-        marks["max_words"] = max_words
+    if cuts := [cut for cut in (max_words, provenance.max_words) if cut]:
+        marks["max_words"] = min(cuts)
     if provenance.trained_on and document.content_hash in provenance.trained_on:
         marks["trained_on"] = f"{document.content_hash:#018x}"  # too large for a JSON number
     return marks
@@ -114,7 +118,7 @@ def _json_lines(rows: Iterable[Row]) -> Iterator[bytes]:
 
 
 def _write(path: Path, rows: Iterable[Row], format: Format) -> None:
-    check_output(path)
+    check_output(path, format)
     with replacing(path) as draft:
         if path.suffix.lower() == ".parquet":
             write_parquet(draft, rows, format.columns)

@@ -11,6 +11,8 @@ from hlbench.reports.markup import escape_html, escape_markdown_line
 
 _STEERS_TERMINAL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _LINE_CONTENT = re.compile(r"\S(?:[^\r\n]*\S)?")
+# Deep enough to open a code block in Markdown.
+_INDENT = re.compile(r"^(?:\t| (?= {3}| {0,2}\t))(?=[ \t]*\S)", re.MULTILINE)
 _MARKER, _RESET = "\x1b[30;103m", "\x1b[0m"
 _PAGE = """<!doctype html>
 <meta charset="utf-8">
@@ -42,7 +44,7 @@ class Highlights(list[Span]):
             case "terminal":
                 return "".join(_coloured(*part) for part in self._parts())
             case "markdown":
-                return "".join(self._markdown())
+                return _INDENT.sub(lambda first: f"&#{ord(first[0])};", "".join(self._markdown()))
             case "html":
                 return self._repr_html_()
             case "json":

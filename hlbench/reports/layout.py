@@ -30,7 +30,8 @@ def blocks(results: Results, *, precision_recall: bool = False) -> Iterator[Bloc
         }
         yield f"Against {reference}, on {results.signature.documents:,} documents"
         yield _scores_table(results, reference, ranks, precision_recall)
-        if tested and (primary := results.primary(reference)):
+        if tested:
+            primary = results.primary(reference)
             yield (
                 f"Beats: the rows with a significantly lower {score_name(*primary[1:])} "
                 f"(paired {TESTS[results.suite.test]}, p < {ALPHA} after Holm's correction "
@@ -46,7 +47,7 @@ def ranking(results: Results, reference: str) -> dict[str, Rank]:
     primary = results.primary(reference)
 
     def score(row: Row) -> float:
-        value = row.scores[reference][primary[1]][primary[2]] if primary else None
+        value = row.scores[reference][primary[1]][primary[2]]
         return -math.inf if value is None else value
 
     return {
@@ -78,6 +79,8 @@ def notes(results: Results) -> Iterator[str]:
         ]
         remarks += [f"{name}: {count:,}" for name, count in found.counts.items()]
         remarks += [f"{name}: {share:.1%}" for name, share in found.shares.items()]
+        if found.max_words not in (None, results.signature.max_words):
+            remarks.append(f"made with --max-words {found.max_words}")
         if found.trained_on:
             remarks.append(
                 f"TRAINED ON {len(found.trained_on):,} of these documents, so ranked apart"
@@ -101,7 +104,7 @@ def _scores_table(
     columns = score_columns(
         (row.scores[reference] for row in results.rows),
         precision_recall=precision_recall,
-        primary=(results.primary(reference) or ())[1:],
+        primary=results.primary(reference)[1:],
     )
     cells = []
     for name, rank in ranks.items():

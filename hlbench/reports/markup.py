@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import regex
 from tabulate import tabulate
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_MARKDOWN = re.compile(
-    r"[\\`*<>|&~$]|\](?=[(\[:])|(?<!\w)_|_(?!\w)|:(?=//)"
-    r"|^[#+-](?=[ #-])|^=(?==*$)|(?:(?<=^\d)|(?<=^\d\d))[.)](?= [^≈])"
+_MARKDOWN = regex.compile(
+    r"[\\`*<>|&~$]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|:(?=//)"
+    r"|^[#+-](?=[\s#-]|$)|^=(?==*$)|(?<=^\d+)[.)](?=\s|$)"  # what opens a block
 )
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

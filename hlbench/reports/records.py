@@ -29,7 +29,7 @@ def as_dict(results: Results) -> dict[str, Any]:
             {"a": each.a, "b": each.b, "against": each.against, "metric": key[1], "part": key[2]}
             | asdict(each.result)
             for each in results.comparisons
-            if (key := results.primary(each.against))
+            for key in [results.primary(each.against)]
         ],
         "failures": [
             {"name": name, "error": str(error)} for name, error in results.failures.items()

@@ -26,7 +26,7 @@ class Results:
     def __getitem__(self, name: str) -> Row:
         return {row.name: row for row in self.rows}[name]
 
-    def primary(self, reference: str) -> ScoreKey | None:
+    def primary(self, reference: str) -> ScoreKey:
         """The score that ranks and tests the rows against this reference."""
         return primary_key(self.suite.primary, reference, self.rows[0].evaluation.scores)
 
@@ -44,9 +44,8 @@ class Results:
         """Every pair of rows. The pairs against one reference are one family for Holm."""
         return [
             comparison
-            for reference in self.references
-            if (key := self.primary(reference))
+            for key in map(self.primary, self.references)
             for comparison in compare_all(
-                {row.name: row.evaluation.scores[key] for row in self.rows}, reference, self.suite
+                {row.name: row.evaluation.scores[key] for row in self.rows}, key[0], self.suite
             )
         ]

@@ -82,8 +82,8 @@ def means(scores: Mapping[ScoreKey, Values]) -> Means:
     return nested
 
 
-def primary_key(primary: str, reference: str, keys: Iterable[ScoreKey]) -> ScoreKey | None:
-    """The score that `rouge2` or `rouge2.recall` names, if it exists against this reference."""
+def primary_key(primary: str, reference: str, keys: Iterable[ScoreKey]) -> ScoreKey:
+    """The score that `rouge2` or `rouge2.recall` names. A reference that lacks it takes ROUGE-2."""
     keys = list(keys)
     measure, _, part = primary.partition(".")
     if not any(key[1] == measure and part in ("", key[2]) for key in keys):
@@ -93,7 +93,8 @@ def primary_key(primary: str, reference: str, keys: Iterable[ScoreKey]) -> Score
         )
     parts = [key[2] for key in keys if key[:2] == (reference, measure)]
     if not parts:
-        return None
+        own = [key for key in keys if key[0] == reference]
+        return (reference, "rouge2", "f1") if (reference, "rouge2", "f1") in own else own[0]
     return reference, measure, part or ("f1" if "f1" in parts else parts[0])
 
 

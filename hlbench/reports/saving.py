@@ -9,25 +9,30 @@ import xxhash
 
 from hlbench.atomic import replacing, write_atomically
 from hlbench.errors import DataError
-from hlbench.files import check_output, write_predictions
+from hlbench.files import PREDICTIONS, check_output, write_predictions
 from hlbench.interfaces import Provenance
 from hlbench.reports.records import FORMAT_VERSION
 from hlbench.reports.results import Results
 
 _REPORT, _SCORES = "report.json", "scores.jsonl"
+_LONGEST_NAME = 60
 _PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,59}")
 
 
 def file_stem(name: str) -> str:
     """A file name for a row, safe on any system. Rows that differ only in symbols get their own."""
-    if _PLAIN_NAME.fullmatch(name):
-        return name
-    return f"{slug(name)}-{xxhash.xxh32_hexdigest(name.encode(errors='replace'))[:6]}"
+    return name if _PLAIN_NAME.fullmatch(name) else _hashed(slug(name), name)
 
 
 def slug(name: str) -> str:
     """The name in lower case, with hyphens in place of anything but letters and digits."""
-    return "-".join(re.findall(r"[^\W_]+", name.lower()))[:60].strip("-") or "row"
+    words = "-".join(re.findall(r"[^\W_]+", name.lower()))
+    return words if 0 < len(words) <= _LONGEST_NAME else _hashed(words, name)
+
+
+def _hashed(words: str, name: str) -> str:
+    digest = xxhash.xxh32_hexdigest(name.encode(errors="replace"))[:6]
+    return f"{words[: _LONGEST_NAME - 7].strip('-') or 'row'}-{digest}"
 
 
 def check_replaceable(path: Path, mark: str) -> None:
@@ -47,7 +52,7 @@ def check_folder(folder: Path, names: Iterable[str]) -> None:
     check_replaceable(folder / _REPORT, '"format": "hlbench-report"')
     check_replaceable(folder / _SCORES, '"format":"hlbench-scores"')
     for name in names:
-        check_output(_predictions_path(folder, name))
+        check_output(_predictions_path(folder, name), PREDICTIONS)
 
 
 def save(results: Results, report_json: str, folder: Path) -> None:
@@ -58,7 +63,7 @@ def save(results: Results, report_json: str, folder: Path) -> None:
         write_predictions(
             _predictions_path(folder, row.name),
             zip(results.corpus.documents(), found.outputs, strict=True),
-            provenance=Provenance(found.oracle, found.trained_on),
+            provenance=Provenance(found.oracle, found.trained_on, max_words=found.max_words),
             max_words=results.signature.max_words,
         )
     _write_scores(results, folder / _SCORES)

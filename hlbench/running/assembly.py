@@ -112,6 +112,7 @@ class Assembly:
         return Provenance(
             oracle=any(each.oracle for each in found),
             trained_on=frozenset().union(*(each.trained_on for each in found)),
+            max_words=min(filter(None, (each.max_words for each in found)), default=None),
             facts={key: str(fact) for each in found for key, fact in each.facts.items()},
         )
 
@@ -139,12 +140,12 @@ def _named_by(option_type: object, value: object) -> object:
         return [_named_by(option_type, item) for item in value]
     if not isinstance(value, str) or not value:
         return value
-    if os.path.isfile(value) or (option_type is Pretrained and Path(value).is_dir()):  # noqa: PTH113
-        return [value, Path(value)]
     if option_type is Pretrained:
-        folder = locate(value)
-        return folder if value.startswith("~") else [value, folder.name]  # named by its revision
-    return value
+        folder = locate(value)  # a download's folder is named by its revision
+        return folder if folder == Path(value).expanduser() else [value, folder.name]
+    # Text may name a file or folder too. A bare "." or "/" is more likely a separator.
+    names_path = option_type is str and value.strip("./") and os.path.exists(value)  # noqa: PTH110
+    return [value, Path(value)] if names_path else value
 
 
 class _FunctionHighlighter:

@@ -1,9 +1,10 @@
 """Check what plugins answer, and find the document on which one fails."""
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from numbers import Integral, Real
 from typing import Any, TypeVar
 
 from hlbench.documents import Document, Span
@@ -74,6 +75,8 @@ def checked_prediction(document: Document, output: Any) -> Prediction:
     if isinstance(output, str):
         return Prediction(sentences=tuple(split_sentences(output)))
     if isinstance(output, Prediction):
+        if not (_maps_text_to(Integral, output.counts) and _maps_text_to(Real, output.shares)):
+            raise _BreachError("counts must map names to whole numbers, and shares to numbers.")
         if output.spans is not None:
             return replace(output, spans=checked_spans(document, output.spans))
         if all(isinstance(sentence, str) for sentence in output.sentences):
@@ -123,6 +126,10 @@ def checked_example(plugin: str, example: Any) -> Example:
 
 class _BreachError(Exception):
     """A broken contract, before it is known whose."""
+
+
+def _maps_text_to(kind: type, mapping: Mapping[str, object]) -> bool:
+    return all(isinstance(name, str) and isinstance(value, kind) for name, value in mapping.items())
 
 
 def _pairs(items: Any, meaning: str) -> list[tuple[int, int]]:

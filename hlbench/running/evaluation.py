@@ -68,6 +68,8 @@ class Evaluation(msgspec.Struct, frozen=True):
     oracle: bool
     trained_on: frozenset[int]
     """The content hashes of those documents of the run that it was trained on."""
+    max_words: int | None
+    """Set if its results were stored, and made on documents cut to this length."""
     facts: dict[str, str]
     counts: dict[str, int]
     shares: dict[str, float]
@@ -119,6 +121,7 @@ def evaluate(
         abstractive=tally.abstractive,
         oracle=provenance.oracle,
         trained_on=frozenset(trained_on),
+        max_words=provenance.max_words,
         facts=dict(provenance.facts),
         counts={name: count for name, count in tally.counts.items() if count},
         shares={name: float(np.mean(shares)) for name, shares in tally.shares.items()},

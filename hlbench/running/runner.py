@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from hlbench.errors import DataError, UsageError
+from hlbench.errors import DataError, HlbenchError, UsageError
 from hlbench.fingerprints import fingerprint
 from hlbench.registry import RESERVED_NAMES
 from hlbench.running.assembly import Assembly
 from hlbench.running.evaluation import Evaluation, Reference, evaluate
-from hlbench.running.session import Session, System
+from hlbench.running.outputs import Outputs
+from hlbench.running.session import Session, System, check_coverage
 from hlbench.signature import Signature
 from hlbench.specs import Spec, parse_spec
 
@@ -24,7 +25,7 @@ class Runner:
         self._against = {
             text: None
             if text in RESERVED_NAMES
-            else named.get(text) or session.system(text, suite.folder)
+            else named.get(text) or session.system(text, suite.folder_of("against"))
             for text in suite.against
         }
         self._metrics = [self._metric(parse_spec(text)) for text in dict.fromkeys(suite.metrics)]
@@ -43,8 +44,9 @@ class Runner:
             documents=len(selection.corpus),
             max_words=suite.max_words,
             rouge=str(rouge.blueprint.spec()) if rouge else suite.rouge,
-            stem=suite.stem,
+            stem=rouge.blueprint.values.get("stem", suite.stem) if rouge else suite.stem,
             seed=suite.seed,
+            budget=suite.budget,
         )
 
     @cached_property
@@ -85,7 +87,7 @@ class Runner:
         metrics += self._metrics
         if system:
             key = system.build().key
-            return Reference(system.title, key, metrics, lambda: self.session.predict(system)[0])
+            return Reference(system.title, key, metrics, partial(self._gold, system))
         corpus = self.session.selection.corpus
         lacking = corpus.without_spans if text == "spans" else corpus.without_abstract
         if lacking == len(corpus):
@@ -94,6 +96,14 @@ class Runner:
                 f"Name the column with --{text}-column, or choose another --against."
             )
         return Reference(text, text, metrics)
+
+    def _gold(self, system: System) -> Outputs:
+        try:
+            outputs, provenance = self.session.predict(system)
+            check_coverage("it", provenance, self.session.suite.max_words)
+        except HlbenchError as error:
+            raise type(error)(f"the reference {system.title}: {error}") from error
+        return outputs
 
     def _metric(self, spec: Spec) -> Assembly:
         if spec.name == "rouge":

@@ -9,7 +9,7 @@ from typing import Literal
 
 from hlbench.blueprints import Blueprint, Resolver
 from hlbench.cache import open_cache
-from hlbench.errors import UsageError
+from hlbench.errors import DataError, UsageError
 from hlbench.interfaces import Provenance
 from hlbench.registry import RESERVED_NAMES, Registry
 from hlbench.running.assembly import Assembly
@@ -29,7 +29,7 @@ class Execution:
     cache: bool = True
     jobs: int | None = None
     executor: Literal["local", "ray"] = "local"
-    plugins: Sequence[str | Path] = ()
+    plugins: Sequence[str | Path] | Path = ()
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,8 @@ def open_session(
     suite: Suite, execution: Execution, default_split: str = "test"
 ) -> Iterator[Session]:
     """Load the plugins and start the workers, for as long as the block lasts."""
-    files = tuple(Path(file).absolute() for file in execution.plugins)
+    listed = [execution.plugins] if isinstance(execution.plugins, str | Path) else execution.plugins
+    files = tuple(Path(file).absolute() for file in listed)
     registry = Registry(files)
     registry.warn_of_problems()
     shared: dict[str, object] = {"seed": suite.seed, "budget": suite.budget, "stem": suite.stem}
@@ -99,6 +100,15 @@ def open_session(
             stack.enter_context(closing(executor))
         predictor = Predictor(cache, executor, files)
         yield Session(suite, Resolver(registry, shared), predictor, default_split)
+
+
+def check_coverage(name: str, provenance: Provenance, max_words: int | None) -> None:
+    """Refuse stored results for which the end of each document would count as unimportant."""
+    if not provenance.covers(max_words):
+        raise DataError(
+            f"{name} was made with --max-words {provenance.max_words}, and these documents are "
+            "longer. Use that setting here, or make it again with this one."
+        )
 
 
 def check_titles(systems: Sequence[System]) -> None:

@@ -15,12 +15,16 @@ from hlbench.text.lexicon import (
 # These end a sentence whatever follows: no script that uses them abbreviates with them.
 _PLAIN_STOPS = "。！？｡؟۔।॥።։။។"
 _STOP_OR_QUOTE = re.compile(rf"[.!?…{_PLAIN_STOPS}'\"](?:(?<!['\"])[.!?…{_PLAIN_STOPS}]*)?")
-_CLOSERS = re.compile(r"[\"'”’»)\]」』）】]*(?: (?:''|[”’)\]]|-[rR][rRsS][bB]-)(?!\S))*")
+_CLOSERS = re.compile(
+    r"[\"'”’»)\]」』）】]*"
+    r"(?:\[\d[\d,– -]{0,20}\]|[¹²³⁰⁴-⁹])*"  # citations
+    r"(?: (?:''|[”’)\]]|-[rR][rRsS][bB]-)(?!\S))*"  # tokenized closers
+)
 _LONE_QUOTE = re.compile(r" (['\"])(?!\S)")
 _LAST_WORD = re.compile(r"(?:[\w.]|['’](?=\w))*")  # matched on reversed text
 _NEXT_WORD = re.compile(r"[\s\"'`“‘„«(\[¿¡]{0,80}(\w{1,40}\.?|\S|)")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]")
-_LIST_NUMBER = re.compile(r"(?:^|\n)[ \t]{0,8}\d{1,2}(?:\.\d{1,2})?\Z")
+_LIST_NUMBER = re.compile(r"(?:^|[\r\n])[ \t]{0,8}\d{1,2}(?:\.\d{1,2})?\Z")
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|\d{1,2}[.)]) +[^\sa-z]")
 _LETTER_OR_DIGIT = re.compile(r"\w")
 
@@ -114,9 +118,9 @@ class _Splitter:
 
     def after_lines(self) -> Iterator[int]:
         """Line ends that close a paragraph, heading or list item, and not those that only wrap."""
-        if "\n" not in self.text:
+        lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
+        if len(lines) == 1:
             return
-        lines = self.text.split("\n")
         lengths = sorted(length for line in lines if (length := len(line.rstrip())))
         width = lengths[len(lengths) * 9 // 10] if lengths else 0
         end = -1

@@ -65,11 +65,13 @@ def test_a_named_files_contents_are_in_the_key(run, tmp_path, option):
 
 
 def test_a_neighbour_that_the_plugin_imports_late_is_in_the_key(plugin_file, tmp_path):
-    plugin_file(COUNTING.replace("self.count]", "__import__('helper').COUNT]"))
+    source = COUNTING.replace('print("computing")', "from helpers.core import COUNT")
+    plugin_file(source.replace("self.count]", "COUNT]"))
+    (tmp_path / "helpers").mkdir()
     command = [sys.executable, "-B", "-m", "hlbench", "run", "mine", "--plugin", "mine.py"]
     outputs = []
     for count in (1, 2):
-        (tmp_path / "helper.py").write_text(f"COUNT = {count}")
+        (tmp_path / "helpers/core.py").write_text(f"COUNT = {count}")
         outputs.append(
             subprocess.run(command, cwd=tmp_path, check=True, capture_output=True).stdout
         )

@@ -30,7 +30,7 @@ def report_page(results: Results, *, precision_recall: bool = False) -> str:
 
 
 def _length_plots(results: Results) -> Iterator[str]:
-    for reference, measure, part in filter(None, map(results.primary, results.references)):
+    for reference, measure, part in map(results.primary, results.references):
         points = [
             plots.Point(row.name, row.group, row.words, score)
             for row in results.rows

@@ -20,7 +20,7 @@ _BINS = 10
 
 def page_data(results: Results) -> dict[str, Any]:
     """The comparisons, where each system highlights, and a selection of the documents."""
-    key = next(filter(None, map(results.primary, results.references)))
+    key = results.primary(results.references[0])
     scores = np.stack([row.evaluation.scores[key] for row in results.rows])
     chosen = _most_different(np.nan_to_num(scores))
     lengths = np.array([len(document.text) for document in results.corpus.documents()])

@@ -45,7 +45,10 @@ class StoredEntry:
         self._spans = dict(zip(self._hashes, entry.document_spans(), strict=True))
 
     def provenance(self) -> Provenance:
-        return Provenance(oracle=self._entry.kind == "oracle", facts=self._entry.facts)
+        entry = self._entry
+        return Provenance(
+            entry.kind == "oracle", facts=entry.facts, max_words=entry.signature.max_words
+        )
 
     def highlight(self, documents: Sequence[Document]) -> Iterator[tuple[Span, ...]]:
         for document in documents:

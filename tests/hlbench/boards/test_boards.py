@@ -105,7 +105,7 @@ def test_adding_refuses_other_data_and_a_taken_name(board, cli, towns):
         "documents is 11, not 12"
         in cli("leaderboard", board, "--add", "random", *other, code=1).stderr
     )
-    assert "--replace" in cli("leaderboard", board, "--add", "two=random", code=1).stderr
+    assert "--replace" in cli("leaderboard", board, "--add", "Two=random", code=1).stderr
 
 
 def test_an_imported_entry_states_its_origin_and_is_verified_from_its_file(board, cli, write_jsonl):
@@ -153,3 +153,17 @@ def test_a_readme_that_hlbench_did_not_write_is_kept(board, cli):
     (board / "README.md").write_text("My notes")
     cli("leaderboard", board, code=1)
     assert (board / "README.md").read_text() == "My notes"
+
+
+def test_a_dataset_named_like_the_boards_ids_is_kept(cli, towns):
+    before = (path := towns(3, "b/documents.json")).read_bytes()
+    cli("leaderboard", "b", "--new", "--dataset", path, "--add", "lead", code=1)
+    assert path.read_bytes() == before
+
+
+def test_no_entry_replaces_another_and_one_failure_stops_no_other(board, cli):
+    sweep = "oracle-segment:aligner=lexical,smoother=gap-fill,smoother.min_words={3|9}"
+    result = cli("leaderboard", board, "--add", "Two+=random", "--add", sweep, "--replace", code=1)
+    assert "would share" in result.stderr
+    assert len(list(board.glob("entries/*"))) == 6
+    cli("leaderboard", board, "--check")

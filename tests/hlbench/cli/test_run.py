@@ -146,3 +146,43 @@ def test_a_users_file_is_never_overwritten(cli, tmp_path, name):
     path.write_text('{"id": 1, "summary": "mine"}')
     assert name in cli("run", "lead", "--out", "out", "--html", "out/page.html", code=1).stderr
     assert path.read_text() == '{"id": 1, "summary": "mine"}'
+
+
+def test_a_reference_without_the_primary_score_is_ranked_by_rouge_2(run_json):
+    report = run_json(
+        "random", "lead", "--against", "abstract", "--against", "spans", "--primary", "overlap"
+    )
+    assert [each["metric"] for each in report["comparisons"]] == ["rouge2", "overlap"]
+
+
+def test_labels_of_cut_documents_are_no_gold_for_whole_ones(cli):
+    cli("label", "--max-words", 60, "--out", "cut.jsonl")
+    cli("label", "file:cut.jsonl", "--out", "copy.jsonl")
+    assert "made with --max-words 60" in cli("run", "file:copy.jsonl").stdout
+    assert "--max-words 60" in cli("run", "lead", "--against", "file:copy.jsonl", code=1).stderr
+    assert (
+        "--max-words 60"
+        in cli("leaderboard", "b", "--new", "--add", "file:copy.jsonl", code=1).stderr
+    )
+
+
+@pytest.mark.parametrize("columns", [["bart_summary"], ["article", "bart"]])
+def test_a_summary_that_may_be_the_reference_is_not_scored(cli, towns, write_jsonl, columns):
+    write_jsonl("p.jsonl", [{"id": "t0", **dict.fromkeys(["summary", *columns], "Some words.")}])
+    assert "'prediction'" in cli("run", "file:p.jsonl", "--dataset", towns(1), code=1).stderr
+
+
+def test_lines_are_not_joined_when_ids_are_listed_in_another_order(cli, towns, tmp_path):
+    (tmp_path / "ids.txt").write_text("t1\nt0\n")
+    (tmp_path / "lines.txt").write_text("Town 1.\nTown 0.\n")
+    result = cli("run", "file:lines.txt", "--dataset", towns(2), "--ids", "ids.txt", code=1)
+    assert "another order" in result.stderr
+
+
+def test_paths_on_the_command_line_do_not_start_at_the_suite(cli, tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study/suite.toml").write_text('systems = ["lead"]')
+    cli("label", "lead", "--out", "gold.jsonl")
+    assert (
+        "100.00" in cli("run", "--suite", "study/suite.toml", "--against", "file:gold.jsonl").stdout
+    )

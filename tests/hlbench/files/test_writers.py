@@ -5,7 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hlbench import Catalog, DataError, Document, Prediction, Provenance, Span, UsageError, merge_spans
+from hlbench import (
+    Catalog,
+    DataError,
+    Document,
+    Prediction,
+    Provenance,
+    Span,
+    UsageError,
+    merge_spans,
+)
 from hlbench.files import (
     document_records,
     read_examples,
@@ -13,8 +22,8 @@ from hlbench.files import (
     write_documents,
     write_labels,
     write_predictions,
-    written_by_hlbench,
 )
+from hlbench.files.versions import written_as
 
 DOCUMENT = Document("01", "Dams burst. Towns flooded. Nobody left.")
 UNMARKED = {"provenance": Provenance(), "max_words": None}
@@ -76,7 +85,7 @@ def test_marks_travel(tmp_path, write, suffix):
     write(tmp_path / f"a.{suffix}", results, provenance=provenance, max_words=3)
     _, found = read_back(tmp_path / f"a.{suffix}", [DOCUMENT, documents[1]])
     assert (found.oracle, found.trained_on) == (True, {DOCUMENT.content_hash})
-    assert found.facts["max_words"] == "3"
+    assert found.max_words == 3
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -91,11 +100,11 @@ def test_an_exported_record_takes_an_answer_and_is_then_the_users(tmp_path, save
     write_documents(tmp_path / "a.jsonl", [DOCUMENT])
     [line] = document_records([DOCUMENT])
     assert (tmp_path / "a.jsonl").read_bytes() == line
-    assert written_by_hlbench(tmp_path / "a.jsonl")
+    assert written_as(tmp_path / "a.jsonl")
     record = json.loads(line)
     answered = save("b.jsonl", [record | {"spans": record["sentences"][1:2]}])
     assert read_back(answered, [DOCUMENT])[0] == [Prediction(((12, 26),))]
-    assert not written_by_hlbench(answered)
+    assert not written_as(answered)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -27,6 +27,7 @@ class Mine:
         ("results.append([(0, 10**6)])", "out of range"),
         ("results.append([(5, 9), (0, 6)])", "merge_spans"),
         ("results.append([(0.0, 4.0)])", "whole numbers"),
+        ("results.append(hlbench.Prediction((), counts={'n': 1.5}))", "whole numbers"),
         ("results.append(None)", "it gave None"),
     ],
 )

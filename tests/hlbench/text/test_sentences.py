@@ -19,6 +19,7 @@ CASES = [
     ["mr. li left at 2 a.m. on jan. 5 .", "`` we will go , '' he said .", "`` now ! ''", "so ."],
     ['he said : " we won .', 'we did . "', '" no , " she said .'],
     ["he said : ' we won . '", "jones ' team lost .", "' no , ' she said ."],
+    ["It opened in 1932.[1]", "Cars use it.[2][3]", "So do trams.¹", "Yes."],
     ["police came.", "the man ran."],
     ["Мост закрыт.", "Это плохо."],
     ["पुल बंद है।", "यह बुरा है।"],
@@ -36,7 +37,7 @@ def test_splits_chinese_after_its_closing_quotes():
     assert split_sentences("他说：「下雨了。」我们回家！") == ["他说：「下雨了。」", "我们回家！"]
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_wrapped_lines_are_not_sentences_but_headings_and_items_are(line_end):
     first = "The new ferry between Port Ansel and the Isle of Wren began to carry cars on Monday."
     second = "Mayor Odile Brandt and Captain Ruiz Ortega were the first people to go aboard it."
