@@ -1,9 +1,8 @@
 """The span search that `salience`, `salience-encoder` and `oracle-best` share."""
 
-from .candidates import MIN_WORDS, Runs, Unit, find_candidates
+from .candidates import MIN_WORDS, Runs, Unit, find_candidates, with_firm_ends
 from .choice import UNLIMITED, Gains, Limits, choose
 from .passages import Ngrams, Passage, copies_in, sections, whole
-from .roles import may_end_span
 
 __all__ = [
     "MIN_WORDS",
@@ -17,7 +16,7 @@ __all__ = [
     "choose",
     "copies_in",
     "find_candidates",
-    "may_end_span",
     "sections",
     "whole",
+    "with_firm_ends",
 ]

@@ -27,7 +27,7 @@ def find_candidates(passage: Passage, unit: Unit, min_words: int = MIN_WORDS) ->
     bounds = passage.sentence_bounds
     if unit == "sentence":
         return np.column_stack([bounds[:-1], bounds[1:]])[np.diff(bounds) >= min_words]
-    roles = np.fromiter(map(r.role, passage.written), np.int64, len(passage.words))
+    roles = passage.tokens.roles
     if unit == "clause":
         return _clauses(roles, bounds, min_words)
     firsts = np.flatnonzero(roles & (r.WORD | r.SIGN))
@@ -35,6 +35,12 @@ def find_candidates(passage: Passage, unit: Unit, min_words: int = MIN_WORDS) ->
     counts = np.maximum(limits - firsts - min_words + 1, 0)
     stops = np.repeat(limits + 1 - counts.cumsum(), counts) + np.arange(counts.sum())
     return np.column_stack([np.repeat(firsts, counts), stops])
+
+
+def with_firm_ends(passage: Passage, runs: Runs) -> Runs:
+    """The runs that end neither on a mark nor on a word that calls for another."""
+    last = passage.tokens.roles[runs[:, 1] - 1]
+    return runs.compress(last & (r.WORD | r.NEEDS_MORE) == r.WORD, axis=0)
 
 
 @compiled

@@ -63,9 +63,9 @@ def choose(passage: Passage, candidates: Runs, gains: Gains, limits: Limits) -> 
     """The best of the candidates, in order."""
     ends = passage.tokens.words.searchsorted(candidates)
     has_tokens = ends[:, 0] < ends[:, 1]
-    runs, ends = candidates[has_tokens], ends[has_tokens]
+    runs, ends = candidates.compress(has_tokens, axis=0), ends[has_tokens]
     if not len(runs):
-        return candidates[:0]
+        return runs
     table = np.column_stack([ends, runs[:, 1] - runs[:, 0], passage.sentences[ends[:, 0]]])
     tokens = len(passage.tokens.words)
     slots, values = np.empty((2, tokens), np.int64), np.empty(2 * tokens)
@@ -79,7 +79,7 @@ def choose(passage: Passage, candidates: Runs, gains: Gains, limits: Limits) -> 
     _improve(problem, summary, limits, float(gains.reference_length))
     if limits.fill and limits.words < UNLIMITED:  # against an endless reference, only recall counts
         _improve(problem, summary, limits, float(UNLIMITED))
-    return runs.take(chosen[chosen != _NOTHING], axis=0)
+    return np.asarray(runs[chosen[chosen != _NOTHING]])
 
 
 @compiled

@@ -5,7 +5,6 @@ lower-cased text are cut alike.
 """
 
 import unicodedata
-from functools import lru_cache
 
 import regex
 
@@ -112,7 +111,6 @@ _CONTRACTION = regex.compile(r"(.+?)(n't|'(?:s|re|ve|ll|d|m))")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 
-@lru_cache(maxsize=1 << 18)
 def role(word: str) -> int:
     """The flags of a word or a mark, out of context."""
     word = plain(word).lower()
@@ -133,11 +131,6 @@ def role(word: str) -> int:
         | (DANGLING if word in DANGLING_WORDS else 0)
         | (ENDS_IN_S if word.endswith("s") else 0)
     )
-
-
-def may_end_span(word: str) -> bool:
-    """Whether the word is neither a mark nor one that calls for another after it."""
-    return role(word) & (WORD | NEEDS_MORE) == WORD
 
 
 def _guess(word: str) -> int:

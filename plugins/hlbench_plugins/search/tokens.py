@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from hlbench.compiled import compiled
 from hlbench.text import plain, stem
 
+from .roles import role
+
 Integers = NDArray[np.int64]
 
 MARKS = (",，、،", "-‐‑", "–—―;；|", ":：", '"«»「」', "'", "([{（", ")]}）", "?!？！", "$£€¥%")
@@ -22,12 +24,16 @@ _MARK_BITS = {mark: 1 << bit for bit, kind in enumerate(MARKS) for mark in kind}
 _MARK_BITS |= {"--": _MARK_BITS["–"], "'": 0}
 
 _ENDINGS = ("", "s", "ed", "ing", "ly", "er", "ion")
-_LONGEST_SHAPE = 8
-SHAPES = (len(_ENDINGS) + 1) * _LONGEST_SHAPE
+LENGTHS = 8
+SHAPES = (len(_ENDINGS) + 1) * LENGTHS
 
 _ATOM = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*?(?=n't$|[^\p{L}\p{N}\p{M}]|$)|--|\S")
-_RECORD = struct.Struct("3i")
+_RECORD = struct.Struct("=2iq")
+_RECORDS = np.dtype([("stem", "i4"), ("shape", "i4"), ("role", "i8")])
+_SAME_WORD = -1
+_REMEMBERED_WORDS = 1 << 18
 _PUNCTUATION = -1
+_PREFIX, _LAST_LATIN_LETTER = 5, "\u024f"
 
 
 class Tokens(NamedTuple):
@@ -36,16 +42,18 @@ class Tokens(NamedTuple):
     stems: Integers
     """A 31-bit hash of the stem."""
     shapes: Integers
-    """The token's length and ending, as a number below `SHAPES`."""
+    """The token's English ending times `LENGTHS`, plus its length: a number below `SHAPES`."""
     marks: Integers
     """The bits of the punctuation before the token. One more value has that after the last."""
     words: Integers
     """The index of the word that it is part of."""
+    roles: Integers
+    """The `role` of each word, rather than token. It rides along, to look each word up once."""
 
 
 def find_tokens(words: Sequence[str]) -> Tokens:
     """The tokens of the words."""
-    records = np.frombuffer(b"".join(map(_records, words)), np.int32).reshape(-1, 3)
+    records = np.frombuffer(b"".join(map(_KNOWN.__getitem__, words)), _RECORDS)
     return Tokens(*_drop_punctuation(records))
 
 
@@ -60,13 +68,21 @@ def is_token(atom: str) -> bool:
     return atom[0].isalnum()
 
 
-@lru_cache(maxsize=1 << 18)
-def _records(word: str) -> bytes:
-    """Each atom as (stem or mark, shape, whether it starts the word), to be joined and viewed."""
-    parts = atoms(word)
-    if parts == ("'",):  # only a free-standing one is a quote
-        return _RECORD.pack(1 << MARKS.index("'"), _PUNCTUATION, True)
-    return b"".join(_RECORD.pack(*_describe(atom), not index) for index, atom in enumerate(parts))
+class _KnownWords(dict[str, bytes]):
+    """A record for each of a word's atoms. An `lru_cache` takes twice as long to look up."""
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) > _REMEMBERED_WORDS:
+            self.clear()
+        first, *rest = parts = atoms(word)
+        is_quote = parts == ("'",)  # within a word it is an apostrophe
+        opening = (1 << MARKS.index("'"), _PUNCTUATION) if is_quote else _describe(first)
+        others = (_RECORD.pack(*_describe(atom), _SAME_WORD) for atom in rest)
+        records = self[word] = _RECORD.pack(*opening, role(word)) + b"".join(others)
+        return records
+
+
+_KNOWN = _KnownWords()
 
 
 def _describe(atom: str) -> tuple[int, int]:
@@ -74,20 +90,24 @@ def _describe(atom: str) -> tuple[int, int]:
         return _MARK_BITS.get(atom, 0), _PUNCTUATION
     ending = max(kind for kind, letters in enumerate(_ENDINGS) if atom.endswith(letters))
     kind = len(_ENDINGS) if atom[0].isdigit() else ending
-    shape = kind * _LONGEST_SHAPE + min(len(atom), _LONGEST_SHAPE) - 1
-    return xxhash.xxh3_64_intdigest(stem(atom).encode()) >> 33, shape
+    shape = kind * LENGTHS + min(len(atom), LENGTHS) - 1
+    # With no stemmer for other alphabets, a word's opening stands for all its forms.
+    stemmed = atom[:_PREFIX] if atom[0] > _LAST_LATIN_LETTER else stem(atom)
+    return xxhash.xxh3_64_intdigest(stemmed.encode()) >> 33, shape
 
 
 @compiled
-def _drop_punctuation(records: NDArray[np.int32]) -> tuple[Integers, Integers, Integers, Integers]:
-    table = np.zeros((4, len(records) + 1), np.int64)
-    stems, shapes, marks, words = table[0], table[1], table[2], table[3]
-    count, word = 0, -1
-    for index in range(len(records)):
-        word += records[index, 2]
-        if records[index, 1] == _PUNCTUATION:
-            marks[count] |= records[index, 0]
+def _drop_punctuation(records: NDArray[np.void]) -> tuple[Integers, ...]:
+    table = np.zeros((5, len(records) + 1), np.int64)
+    stems, shapes, marks, owners, roles = table[0], table[1], table[2], table[3], table[4]
+    count = words = 0
+    for record in records:
+        if record["role"] != _SAME_WORD:
+            roles[words] = record["role"]
+            words += 1
+        if record["shape"] == _PUNCTUATION:
+            marks[count] |= record["stem"]
         else:
-            stems[count], shapes[count], words[count] = records[index, 0], records[index, 1], word
+            stems[count], shapes[count], owners[count] = record["stem"], record["shape"], words - 1
             count += 1
-    return stems[:count], shapes[:count], marks[: count + 1], words[:count]
+    return stems[:count], shapes[:count], marks[: count + 1], owners[:count], roles[:words]

@@ -13,7 +13,7 @@ from hlbench import Example, TrainingJob, progress
 from hlbench.neural import Batch, Items
 
 from ...search import Passage, copies_in, sections, whole
-from ...search.tokens import Integers
+from ...search.tokens import LENGTHS, Integers
 from . import network
 from .features import describe
 from .network import Groups, Inputs, Operations
@@ -44,15 +44,17 @@ class Network(torch.nn.Module):
         """The outputs for the batch's tokens, end to end."""
         real = batch.masks["terms"]
         stems, sentences = _groups(batch["stems"], real), _groups(batch["sentences"], real)
-        terms = batch["terms"][real]
+        terms, shapes = batch["terms"][real], batch["shapes"][real]
         if self.training:
             # Hiding stems, at times all of a passage's, prepares for new names and languages.
             hidden = torch.rand(stems.total, device=real.device)[stems.members] < _HIDDEN_TERMS
             foreign = torch.rand(len(real), 1, device=real.device) < _HIDDEN_LANGUAGES
-            terms = terms.masked_fill(hidden | foreign.expand_as(real)[real], network.UNKNOWN)
+            foreign = foreign.expand_as(real)[real]
+            terms = terms.masked_fill(hidden | foreign, network.UNKNOWN)
+            shapes = torch.where(foreign, shapes % LENGTHS, shapes)
         passages = Groups(torch.repeat_interleave(batch["sentences"].amax(1) + 1), len(real))
         features = unpack(batch["features"][real])
-        inputs = Inputs(features, terms, batch["shapes"][real], stems, sentences, passages)
+        inputs = Inputs(features, terms, shapes, stems, sentences, passages)
         with torch.autocast(real.device.type, enabled=False):
             return torch.as_tensor(network.forward(dict(self.weights), inputs, _TORCH, extra))
 

@@ -114,9 +114,11 @@ def _listen(
 def find_terms(vocabulary: Integers, passage: Passage) -> Integers:
     """Each token's place in the sorted stem hashes, counted from 1, or else `UNKNOWN`."""
     unigrams = passage.unigrams
+    if not len(vocabulary):
+        return np.full(len(unigrams.kinds), UNKNOWN)
     stems = passage.tokens.stems[unigrams.ranks == 0]
     places = vocabulary.searchsorted(stems, "right")
-    return np.where(vocabulary.searchsorted(stems) < places, places, UNKNOWN)[unigrams.kinds]
+    return np.where(vocabulary[places - 1] == stems, places, UNKNOWN)[unigrams.kinds]
 
 
 def predict(weights: Mapping[str, Array], vocabulary: Integers, passage: Passage) -> Array:
@@ -139,9 +141,9 @@ def _means(rows: NDArray[np.float32], members: Integers, count: int) -> NDArray[
     for group in members:
         sizes[group] += 1
     for row, group in enumerate(members):
-        share = np.float32(1) / sizes[group]
-        for column in range(rows.shape[1]):
-            means[group, column] += share * rows[row, column]
+        share, mean, values = np.float32(1) / sizes[group], means[group], rows[row]
+        for column in range(len(values)):
+            mean[column] += share * values[column]
     return means
 
 

@@ -19,8 +19,8 @@ from ...search import (
     Runs,
     choose,
     find_candidates,
-    may_end_span,
     sections,
+    with_firm_ends,
 )
 from ...search.choice import Floats
 from . import network
@@ -89,14 +89,13 @@ class Selection:
             yield _without_boilerplate(passage, find_candidates(passage, "sentence"))
             return
         yield _without_boilerplate(passage, find_candidates(passage, "clause", _FEWEST_WORDS))
-        runs = find_candidates(passage, "span")
-        yield runs[np.array(list(map(may_end_span, passage.written)))[runs[:, 1] - 1]]
+        yield with_firm_ends(passage, find_candidates(passage, "span"))
 
 
 def expected_gains(passage: Passage, outputs: network.Array) -> Gains:
     """What each further copy of a stem or a bigram is expected to match in the abstract."""
-    chances = 0.5 + 0.5 * np.tanh(outputs.T / 2, dtype=np.float64, order="C")
-    once, twice, again, bigram = chances[: network.TRIGRAM]
+    logits = np.ascontiguousarray(outputs.T[: network.TRIGRAM])
+    once, twice, again, bigram = (0.5 + 0.5 * np.tanh(logits / 2)).astype(np.float64)
     rarely = np.full_like(bigram, _BIGRAM_AGAIN)
     length = network.TYPICAL_LENGTH * np.exp(outputs[:, network.LENGTH].mean(dtype=float))
     return Gains(
@@ -122,12 +121,11 @@ def _chances_by_copy(ngrams: Ngrams, once: Floats, twice: Floats, again: Floats)
 
 def _choose_freely(passage: Passage, candidates: Runs, gains: Gains) -> Runs:
     """As much as pays, but of a short text only a part, or else its one best span."""
-    most = int(_DEFAULT_SHARE * len(passage.words))
     runs = choose(passage, candidates, gains, Limits())
-    if np.diff(runs).sum() <= most:
-        return runs
-    best = choose(passage, candidates, gains, Limits(spans=1))
-    return choose(passage, candidates, gains, Limits(max(most, int(np.diff(best).sum()))))
+    # Fewer spans, not fewer words: a limit on words would be filled with whatever is short.
+    while len(runs) > 1 and np.diff(runs).sum() > _DEFAULT_SHARE * len(passage.words):
+        runs = choose(passage, candidates, gains, Limits(spans=len(runs) * 4 // 5))
+    return runs
 
 
 def _without_boilerplate(passage: Passage, candidates: Runs) -> Runs:

@@ -82,9 +82,10 @@ def item_of(passage: Passage, tokenizer: neural.WordPieces, window: int) -> lear
 def train(draft: Draft, source: str, learning_rate: float) -> None:
     """Fine-tune the encoder on the draft's job, and finish the draft."""
     job, tokenizer = draft.job, neural.load_tokenizer(source)
+    on_card = neural.choose_device(job.device).type == "cuda"
     # With dropout, attention on a CPU keeps every window's whole matrix: tens of gigabytes.
-    encoder = neural.load_model(source, attention_probs_dropout_prob=0.0)
-    batch_tokens = 16_000 if neural.choose_device(job.device).type == "cuda" else 4_000
+    encoder = neural.load_encoder(source, dropout=None if on_card else 0.0)
+    batch_tokens = 16_000 if on_card else 4_000
     make_item = partial(item_of, tokenizer=tokenizer, window=neural.window_of(encoder))
     model, outcome = neural.fit(
         lambda: Model(encoder),
