@@ -11,6 +11,7 @@ from hlbench.neural.devices import (  # noqa: E402
     fast_dtype,
     mixed_precision,
 )
+from hlbench.neural.integers import use_integers  # noqa: E402
 from hlbench.neural.items import Batch, Items  # noqa: E402
 from hlbench.neural.models import (  # noqa: E402
     load_encoder,
@@ -47,5 +48,6 @@ __all__ = [
     "save_weights",
     "to_device",
     "token_batches",
+    "use_integers",
     "window_of",
 ]

@@ -83,3 +83,14 @@ def test_missing_parts_are_refused_and_not_made_up(folder, tiny_model):
         neural.load_tokenizer(str(folder))
     with pytest.raises(UsageError, match="not a BERT-like encoder"):
         neural.load_encoder(tiny_model("t5"))
+
+
+def test_integer_layers_are_close_and_the_same_in_any_batch():
+    torch.manual_seed(0)
+    layer = torch.nn.Sequential(torch.nn.Linear(64, 24))
+    tokens = torch.randn(2, 5, 64) * torch.tensor([0, 0.01, 1, 10, 1000])[:, None]
+    exact = layer(tokens).detach()
+    neural.use_integers(layer)
+    error = (layer(tokens) - exact).abs().amax(-1)
+    assert (error <= 0.02 * exact.abs().amax(-1)).all()
+    assert torch.equal(layer(tokens)[1, 2], layer(tokens[1, 2]))

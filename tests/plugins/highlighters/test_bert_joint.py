@@ -42,8 +42,11 @@ def model(tiny_model, tmp_path_factory):
     return trained(tiny_model("bert"), tmp_path_factory.mktemp("joint"), marked(220, 0), 4)
 
 
-@pytest.mark.parametrize("threshold", ["0.5", "validation"])
-def test_it_learns_sentences_and_segments(model, threshold):
+@pytest.mark.parametrize(
+    ("threshold", "precision"), [("0.5", "auto"), ("validation", "float32"), ("0.5", "int8")]
+)
+def test_it_learns_sentences_and_segments(model, threshold, precision):
+    model = replace(model, precision=precision)
     unseen = list(marked(40, 1))
     documents = [example.document for example in unseen]
     segments = replace(model, threshold=threshold).highlight(documents)

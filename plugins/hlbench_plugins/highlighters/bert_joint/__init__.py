@@ -31,7 +31,8 @@ class BertJoint:
         str, "the probability that a sentence needs, or `validation` for the one chosen there"
     ] = "0.5"
     precision: Annotated[
-        Literal["auto", "float32"], "auto is bfloat16 where the hardware has it"
+        Literal["auto", "float32", "int8"],
+        "auto is bfloat16 where the hardware has it; int8 is for the CPU, faster and coarser",
     ] = "auto"
     device: Annotated[str, "auto, cpu, mps, cuda or cuda:N"] = "auto"
     encoder: Annotated[Pretrained | None, "training: the encoder; none means BERT-base"] = None

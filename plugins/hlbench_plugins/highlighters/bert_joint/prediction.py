@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 
-from hlbench import Document, neural
+from hlbench import Document, UsageError, neural
 from hlbench.checkpoints import Checkpoint
 
 from .choices import Choice
@@ -52,6 +52,10 @@ class Predictor:
     ) -> Self:
         """Takes the model over. The heads stay in float32, so that probabilities don't tie."""
         model.encoder.to(neural.fast_dtype(device, precision))
+        if precision == "int8":
+            if device.type != "cpu":
+                raise UsageError("precision=int8 runs on the CPU. Add --device cpu.")
+            neural.use_integers(model.encoder)
         return cls(model.to(device).eval(), tokenizer, device)
 
     @torch.inference_mode()
