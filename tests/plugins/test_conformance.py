@@ -2,6 +2,7 @@
 
 import pytest
 
+from hlbench.registry import Registry
 from hlbench.testing import assert_conforms, awkward_examples
 
 AS_THEY_ARE = [
@@ -20,6 +21,12 @@ AS_THEY_ARE = [
     *(f"oracle-best:unit={unit}" for unit in ("sentence", "clause", "span")),
 ]
 WITH_FILES = ["files:d.jsonl", "file:p.jsonl", "project:p.jsonl", "entry:board/lead"]
+PRETRAINED = {"attention": "t5", "embedding": "bert"}
+TRAINED = {
+    "bert-joint": "encoder={encoder}",
+    "salience-encoder": "encoder={encoder}",
+    "pointer-generator": "embedding=16,hidden=16",
+}
 
 
 @pytest.mark.parametrize("system", AS_THEY_ARE)
@@ -40,3 +47,34 @@ def test_plugins_that_read_files(system, cli, write_jsonl):
     write_jsonl("p.jsonl", ({"id": e.document.id, "summary": e.abstract.text} for e in examples))
     cli("leaderboard", "board", "--new", "--dataset", "d.jsonl", "--add", "lead")
     assert_conforms(system)
+
+
+@pytest.mark.parametrize("system", PRETRAINED)
+def test_plugins_that_load_a_model(system, tiny_model):
+    assert_conforms(f"{system}:model={tiny_model(PRETRAINED[system])}", device="cpu")
+
+
+@pytest.mark.parametrize("system", TRAINED)
+def test_plugins_that_are_trained_first(system, tiny_model, cli, towns):
+    options = TRAINED[system].format(encoder=tiny_model("bert"))
+    labels = ["--labels", "oracle-segment"] if system == "bert-joint" else []
+    cli(
+        "train",
+        f"{system}:{options}",
+        *labels,
+        "--dataset",
+        towns(20),
+        "--epochs",
+        1,
+        "--out",
+        "model",
+    )
+    assert_conforms(f"{system}:checkpoint=model", device="cpu")
+
+
+def test_no_bundled_plugin_is_left_out():
+    checked = {
+        system.partition(":")[0] for system in (*AS_THEY_ARE, *WITH_FILES, *PRETRAINED, *TRAINED)
+    }
+    bundled = {plugin.name for plugin in Registry().plugins if plugin.package == "hlbench"}
+    assert bundled - checked == {"cnndm", "hub"}  # checked beside their server, in test_hub.py

@@ -38,6 +38,7 @@ REPOSITORIES = {
     "abisee/cnn_dailymail": {
         "1.0.0/test-00000-of-00001.parquet": parquet("old"),
         "3.0.0/test-00000-of-00001.parquet": parquet("test"),
+        "3.0.0/validation-00000-of-00001.parquet": parquet("validation"),
         **{f"3.0.0/train-0000{n}-of-00003.parquet": parquet(f"train {n}") for n in range(3)},
     },
     "owner/pairs": {"dev.source": b"Article", "dev.target": b"Summary", "pairs.py": b"exit(1)"},
@@ -80,8 +81,8 @@ def hub():
 
 
 @pytest.fixture
-def read(hub, tmp_path):
-    def read(*requests, offline=False):
+def python(hub, tmp_path):
+    def python(*arguments, offline=False):
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "HUGGING"))}
         environment |= {
             "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
@@ -90,10 +91,21 @@ def read(hub, tmp_path):
             "HF_HUB_DISABLE_TELEMETRY": "1",
             "no_proxy": "127.0.0.1",
         }
-        command = [sys.executable, "-c", READ, json.dumps(requests)]
+        command = [sys.executable, *arguments]
         return subprocess.check_output(command, env=environment, text=True).splitlines()
 
-    return read
+    return python
+
+
+@pytest.fixture
+def read(python):
+    return lambda *requests, **settings: python("-c", READ, json.dumps(requests), **settings)
+
+
+def test_both_plugins_keep_their_contract(python):
+    for name in ("cnndm", "hub:owner/pairs"):
+        (finding,) = python("-m", "hlbench", "plugins", "check", name)
+        assert finding.startswith("ok")
 
 
 def test_only_the_split_in_use_is_downloaded_and_then_serves_offline(hub, read):
