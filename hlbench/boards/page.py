@@ -185,7 +185,7 @@ def _plot(standings: Standings) -> str:
 def _origins(entries: Sequence[Entry]) -> Iterator[str]:
     rows = []
     for entry in entries:
-        facts = "; ".join(f"{key}: {fact}" for key, fact in entry.facts.items() if key != "unit")
+        facts = "; ".join(columns.stated(entry.facts, without=["unit"]))
         origin = "imported from a file"
         if entry.source == "code":
             origin = f"run from code ({', '.join(entry.packages)}) on {entry.hardware}"

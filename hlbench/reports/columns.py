@@ -1,6 +1,6 @@
 """How scores are named and written in tables, the same in a run and on a leaderboard."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from hlbench.significance import Difference
@@ -12,6 +12,7 @@ _MEASURES = {
     "rougeLsum": "ROUGE-Lsum",
 }
 _PARTS = {"precision": "P", "recall": "R", "f1": "F1"}
+_FACTS = {"device": "training device"}
 TESTS = {"sign-flip": "sign-flip test", "wilcoxon": "Wilcoxon test", "t": "t test"}
 DIFFERENCE_HEADERS = ("difference", "95% interval", "p", "p (Holm)", "wins/ties/losses")
 NOT_APPLICABLE = "–"
@@ -59,6 +60,11 @@ def score_columns(
                 continue
             columns.append(Column(measure, part, header))
     return columns
+
+
+def stated(facts: Mapping[str, str], *, without: Collection[str]) -> list[str]:
+    """What a row says about itself."""
+    return [f"{_FACTS.get(key, key)}: {fact}" for key, fact in facts.items() if key not in without]
 
 
 def interval_cell(interval: tuple[float, float]) -> str:

@@ -10,6 +10,7 @@ from hlbench.reports.columns import (
     difference_cells,
     score_columns,
     score_name,
+    stated,
 )
 from hlbench.reports.markup import Block, Table
 from hlbench.reports.results import Results
@@ -74,9 +75,7 @@ def notes(results: Results) -> Iterator[str]:
     yield from (f"Documents with {what}: {count:,}." for what, count in lacking.items() if count)
     for row in results.rows:
         found = row.evaluation
-        remarks = [
-            f"{key}: {fact}" for key, fact in found.facts.items() if key not in ("unit", "checksum")
-        ]
+        remarks = stated(found.facts, without=("unit", "checksum"))
         remarks += [f"{name}: {count:,}" for name, count in found.counts.items()]
         remarks += [f"{name}: {share:.1%}" for name, share in found.shares.items()]
         if found.max_words not in (None, results.signature.max_words):
