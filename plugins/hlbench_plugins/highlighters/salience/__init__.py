@@ -52,7 +52,7 @@ class Salience(Selection):
             learning.labelled(job.train, make_item),
             learning.labelled(job.validation, make_item),
             draft,
-            neural.Recipe(6e-3, 6000, epochs=4, rates={"weights.terms": 8e-3}, weight_decay=0.025),
+            neural.Recipe(4e-3, 6000, epochs=5, rates={"weights.terms": 1e-2}, weight_decay=0.05),
         )
         arrays = {name: weight.half().numpy(force=True) for name, weight in model.weights.items()}
         draft.write_arrays(_WEIGHTS, {**arrays, "vocabulary": vocabulary.astype(np.int32)})

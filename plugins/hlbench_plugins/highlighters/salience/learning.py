@@ -20,7 +20,7 @@ from .network import Groups, Inputs, Operations
 
 Item = dict[str, NDArray[Any] | float]
 
-_MOST_TERMS = 20_000
+_MOST_TERMS = 4_000
 _FEWEST_DOCUMENTS = 8
 _HIDDEN_TERMS = 0.1
 _HIDDEN_LANGUAGES = 0.03
