@@ -10,7 +10,6 @@ import torch
 
 from hlbench import neural
 from hlbench.checkpoints import Checkpoint, Draft
-from hlbench.neural.pieces import MOST_PIECES
 
 from ...search import Passage
 from ...search.tokens import atoms, is_token
@@ -65,7 +64,7 @@ def item_of(passage: Passage, tokenizer: neural.WordPieces, window: int) -> lear
     ids, bounds = pieces = tokenizer.split(parts)
     special = len(tokenizer.opening) + len(tokenizer.closing)
     room = min(window, _LONGEST_WINDOW) - special
-    even = len(ids) // math.ceil(len(ids) / room) + MOST_PIECES
+    even = len(ids) // math.ceil(len(ids) / room) + int(np.diff(bounds).max())
     runs = pieces.windows(0, len(parts), min(even, room))
     windows = [tokenizer.wrap(ids[bounds[run.start] : bounds[run.stop]]) for run in runs]
     shifts = np.repeat(
