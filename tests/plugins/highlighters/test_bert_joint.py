@@ -6,6 +6,7 @@ import pytest
 
 from hlbench import DataError, Document, Example, Span, TrainingJob, UsageError
 from hlbench_plugins.highlighters.bert_joint import BertJoint
+from hlbench_plugins.highlighters.bert_joint.choices import select
 
 torch = pytest.importorskip("torch")
 
@@ -84,6 +85,17 @@ def test_the_loss_and_the_decoding_rule_are_the_papers():
     probabilities, spans = decode(logits, torch.tensor([[1, 2, 3, 4], [5, 6, 7, 8]]))
     assert probabilities.tolist() == pytest.approx([0.8, 0.4])
     assert spans.tolist() == [[1, 3], [4, 6]]
+
+
+def test_at_least_keeps_the_most_probable_sentences():
+    document = Document.from_sentences("", ["a b", "c d", "e f"])
+    choices = [(0.1, 0, 0), (0.3, 3, 3), (0.6, 4, 5)]
+    kept = [select(document, choices, "segment", 0.5, at_least) for at_least in (0, 2, 9)]
+    assert [list(map(document.text_of, spans)) for spans in kept] == [
+        ["e f"],
+        ["d", "e f"],
+        ["a", "d", "e f"],
+    ]
 
 
 def test_a_result_does_not_depend_on_the_batch(model):

@@ -30,6 +30,7 @@ class BertJoint:
     threshold: Annotated[
         str, "the probability that a sentence needs, or `validation` for the one chosen there"
     ] = "0.5"
+    at_least: Annotated[int, "keep this many sentences even below the threshold", Bounds(0)] = 0
     precision: Annotated[
         Literal["auto", "float32", "int8"],
         "auto is bfloat16 where the hardware has it; int8 is for the CPU, faster and coarser",
@@ -109,7 +110,7 @@ class BertJoint:
             self._pass_key, documents, lambda batch: self._predictor.predict(batch)
         )
         for document, choices in zip(documents, passes, strict=True):
-            yield select(document, choices, self.unit, threshold)
+            yield select(document, choices, self.unit, threshold, self.at_least)
 
     def train(self, job: TrainingJob) -> None:
         hlbench.require_extra("neural")

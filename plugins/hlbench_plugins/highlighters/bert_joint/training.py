@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from . import BertJoint
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
-_PREDICTION_OPTIONS = ("checkpoint", "unit", "threshold", "precision", "device")
+_PREDICTION_OPTIONS = ("checkpoint", "unit", "threshold", "at_least", "precision", "device")
 _THRESHOLDS = np.arange(2, 37) / 40
 _STEPS_AN_EPOCH = 1000
 
