@@ -23,7 +23,7 @@ from hlbench.interfaces import Provenance, TrainingJob
 from hlbench.pretrained import locate
 from hlbench.version import __version__
 
-__all__ = ["Checkpoint", "Draft", "begin", "load"]
+__all__ = ["Checkpoint", "Draft", "begin", "load", "load_for"]
 
 _VERSION = 1
 _MANIFEST = "checkpoint.json"
@@ -75,16 +75,6 @@ class Checkpoint:
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         """The arrays in one of the safetensors files."""
         return safetensors.numpy.load_file(self.path(name))
-
-    def check_options(self, plugin: Any) -> None:
-        """Refuse a plugin whose training options were set to what this wasn't trained with."""
-        for name, trained in self.training["options"].items():
-            given = getattr(plugin, name)
-            if given != getattr(type(plugin), name) and _portable(given) != trained:
-                raise UsageError(
-                    f"{name} is an option of training, and this checkpoint was trained with "
-                    f"{name}={trained}. Leave it out, or train another checkpoint."
-                )
 
     def provenance(self, **facts: str) -> Provenance:
         """The documents that were trained and validated on, and the stored facts with these."""
@@ -181,6 +171,24 @@ def load(name: str | Path, plugin: str) -> Checkpoint:
     if not found.files:
         raise DataError(f"{name} is unfinished. Run its `hlbench train` command again to resume.")
     return Checkpoint(folder, found.settings, found.training, found.facts, found.files)
+
+
+def load_for(instance: Any, plugin: str) -> Checkpoint:
+    """Open what a plugin's `checkpoint` option names. Its other options must agree with it."""
+    if instance.checkpoint is None:
+        raise UsageError(
+            f"{plugin} needs a checkpoint. Make one with `hlbench train {plugin} --out DIR`, "
+            "and give it the option checkpoint=DIR."
+        )
+    checkpoint = load(instance.checkpoint, plugin)
+    for name, trained in checkpoint.training["options"].items():
+        given = getattr(instance, name)
+        if given != getattr(type(instance), name) and _portable(given) != trained:
+            raise UsageError(
+                f"{name} is an option of training, and this checkpoint was trained with "
+                f"{name}={trained}. Leave it out, or train another checkpoint."
+            )
+    return checkpoint
 
 
 def _read_manifest(folder: Path) -> _Manifest:

@@ -31,8 +31,8 @@ class _Field:
         self.append(np.zeros((1, *self._inner_shape)))  # the padding, at index -1
         with self._file as file:
             file.flush()
-            self.values: NDArray[Any] = np.asarray(np.memmap(file, self._dtype, "r"))
-        self.values = self.values.reshape(-1, *self._inner_shape)
+            mapped: NDArray[Any] = np.memmap(file, self._dtype, "r")
+        self.values: NDArray[Any] = np.asarray(mapped).reshape(-1, *self._inner_shape)
         self.bounds = np.frombuffer(self._ends, np.int64)[:-1]
 
 

@@ -35,15 +35,8 @@ class PointerGenerator:
     def _checkpoint(self) -> "Checkpoint":
         from hlbench import checkpoints
 
-        if self.checkpoint is None:
-            hlbench.require_extra("neural")
-            raise UsageError(
-                f"{NAME} needs a checkpoint. Make one with `hlbench train {NAME} --out DIR`, "
-                f"and write aligner={NAME},aligner.checkpoint=DIR."
-            )
-        checkpoint = checkpoints.load(self.checkpoint, NAME)
-        checkpoint.check_options(self)
-        return checkpoint
+        hlbench.require_extra("neural")
+        return checkpoints.load_for(self, NAME)
 
     @cached_property
     def _reader(self) -> "Reader":
