@@ -23,7 +23,7 @@ class _Field:
         self._ends = array("q", [0])
 
     def append(self, value: ArrayLike) -> None:
-        values = np.array(value, self._dtype, ndmin=1)
+        values: NDArray[Any] = np.array(value, self._dtype, ndmin=1)
         self._file.write(values.tobytes())
         self._ends.append(self._ends[-1] + len(values))
 

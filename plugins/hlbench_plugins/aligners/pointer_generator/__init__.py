@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
 import hlbench
-from hlbench import Bounds, Document, Links, Pretrained, Provenance, TrainingJob, UsageError
+from hlbench import Bounds, Document, Links, Pretrained, Provenance, TrainingJob
 
 if TYPE_CHECKING:
     from hlbench.checkpoints import Checkpoint
