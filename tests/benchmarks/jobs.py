@@ -1,7 +1,6 @@
 """What is timed from Python, ours and the alternatives'. Imports and compiled code are loaded."""
 
 import importlib
-import re
 from itertools import combinations
 
 from inputs import SYSTEMS, read
@@ -52,8 +51,8 @@ def _lines(sentences):
     return "\n".join(sentence.replace("\n", " ") for sentence in sentences)
 
 
-def their_run(folder, timed_pairs=2):
-    """Read, score and test. The pairs cost alike, so a few are timed and stand for all 45."""
+def their_run(folder):
+    """Read, score and test. The pairs cost alike, so one is timed and stands for all 45."""
     import numpy as np
     from rouge_score_rs.rouge_scorer import RougeScorer
     from scipy import stats
@@ -75,7 +74,7 @@ def their_run(folder, timed_pairs=2):
 
     scoring, scores = clocked(score)
     pairs = list(combinations(scores, 2))
-    return scoring + clocked(test, pairs[:timed_pairs])[0] * len(pairs) / timed_pairs, None
+    return scoring + clocked(test, pairs[:1])[0] * len(pairs), None
 
 
 def our_run(systems, dataset):
@@ -101,27 +100,34 @@ def our_highlights(folder, system):
     return clocked(highlight)
 
 
-class _Splitter:
-    """Regular expressions in place of sumy's NLTK tokenizer, which is slower and a download."""
+class _Tokenizer:
+    """The NLTK tokenizers that sumy uses, with Punkt untrained, since its model is a download."""
 
-    to_sentences = staticmethod(re.compile(r"(?<=[.!?])\s+").split)
-    to_words = staticmethod(re.compile(r"\w+").findall)
+    def __init__(self):
+        from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
+
+        self.to_sentences = PunktSentenceTokenizer().tokenize
+        self._split = NLTKWordTokenizer().tokenize
+
+    def to_words(self, sentence):
+        return [word for word in self._split(sentence) if word[0].isalpha()]
 
 
-def sumy_lexrank(folder, characters=1_500_000):
+def sumy_lexrank(folder, characters=1_000_000):
     """Timed on documents spread over the input, up to so many characters, and scaled to all."""
     from sumy.nlp.stemmers import Stemmer
     from sumy.parsers.plaintext import PlaintextParser
     from sumy.summarizers.lex_rank import LexRankSummarizer
     from sumy.utils import get_stop_words
 
+    tokenizer = _Tokenizer()
     summarizer = LexRankSummarizer(Stemmer("english"))
     summarizer.stop_words = get_stop_words("english")
     texts = [record["article"] for record in read(folder / "dataset.jsonl")]
     timed = texts[:: max(1, sum(map(len, texts)) // characters)]
     seconds, _ = clocked(
         lambda: [
-            summarizer(PlaintextParser.from_string(text, _Splitter).document, 3) for text in timed
+            summarizer(PlaintextParser.from_string(text, tokenizer).document, 3) for text in timed
         ]
     )
     return seconds * len(texts) / len(timed), None

@@ -47,8 +47,7 @@ class Bench:
             folder = self.folders[name]
             systems = [f"file:path={path}" for path in sorted(folder.glob("system*"))]
             dataset = folder / "dataset.jsonl"
-            pairs = 1 if name == "cnndm-x10" else 2
-            (seconds, _), _ = in_fresh_process(jobs.their_run, folder, pairs)
+            (seconds, _), _ = in_fresh_process(jobs.their_run, folder)
             beside = "rouge-score-rs, scipy", seconds
             arguments = ["run", *systems, "--dataset", dataset]
             stage = "`run`, 10 files, 45 pairs"
