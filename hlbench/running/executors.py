@@ -7,6 +7,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Protocol
 
+from threadpoolctl import threadpool_limits
+
 from hlbench.corpus import Shard
 from hlbench.errors import HlbenchError
 from hlbench.extras import require_extra
@@ -62,7 +64,8 @@ class ProcessExecutor:
 
 
 def _start_worker(threads: int) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+    threadpool_limits(threads)  # for NumPy, which is loaded already
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # for torch, which isn't
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -1,12 +1,13 @@
 """Highlights from a small network over cheap features, whose weights ship with hlbench."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import hlbench
 from hlbench import Document, Pretrained, Provenance, Span, TrainingJob, checkpoints
@@ -28,9 +29,10 @@ class Salience(Selection):
         None
     )
 
-    def highlight(self, documents: Sequence[Document]) -> Iterator[list[Span]]:
+    def highlight(self, documents: Sequence[Document]) -> list[list[Span]]:
         predict = partial(network.predict, *self._model)
-        return (self.select(document, predict) for document in documents)
+        with threadpool_limits(1, "blas"):  # the matrices are so small that threads only wait
+            return [self.select(document, predict) for document in documents]
 
     def provenance(self) -> Provenance:
         return self._checkpoint.provenance(unit=self.unit)
