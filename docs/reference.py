@@ -27,7 +27,7 @@ def plugin_sections() -> Iterator[str]:
 
 
 def pages() -> dict[Path, str]:
-    root = click.Context(main, info_name="hlbench", terminal_width=100)
+    root = click.Context(main, info_name="hlbench", terminal_width=100, **main.context_settings)
     sections = {"commands": command_sections(main, root), "plugins": plugin_sections()}
     return {
         Path(__file__).with_name(f"{name}.md"): "\n".join(

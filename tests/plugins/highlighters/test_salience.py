@@ -122,7 +122,7 @@ def test_any_text_gets_at_most_one_long_enough_span_a_sentence(pieces):
 def test_highlighting_needs_no_torch():
     code = (
         "import sys, hlbench; from hlbench_plugins.highlighters.salience import Salience\n"
-        f"assert next(Salience().highlight([hlbench.Document('', {STORY!r})]))\n"
+        f"assert all(Salience().highlight([hlbench.Document('', {STORY!r})]))\n"
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
