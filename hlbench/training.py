@@ -94,7 +94,7 @@ def _labelled(
     blueprint = session.resolver.resolve("highlighter", spec)
     outputs, provenance = session.predict(System("labelling", blueprint), selection)
     check_coverage(labels, provenance, session.suite.max_words)
-    if any(prediction.sentences for prediction in outputs):
+    if outputs.has_text:
         raise DataError(f"{labels} gives text, and labels are spans. Use project:path=... on it.")
     pairs = zip(selection.corpus, outputs, strict=True)
     corpus = Corpus(replace(example, spans=prediction.spans or ()) for example, prediction in pairs)

@@ -38,7 +38,7 @@ def label(system: str, out: Path | None, format: str, **shared: Any) -> None:
         check_output(out, LABELS)
     with options.session_of(shared) as session:
         outputs, provenance = session.predict(session.system(system))
-    if any(prediction.sentences for prediction in outputs):
+    if outputs.has_text:
         raise UsageError(f"{system} gives text, and labels are spans. Use project:path=... on it.")
     corpus, split = session.selection.corpus, session.selection.split
     if out:

@@ -31,3 +31,8 @@ class Outputs:
         for shard in self.shards:
             for fields in _decode(shard):
                 yield Prediction(*fields)
+
+    @property
+    def has_text(self) -> bool:
+        """Whether any prediction is text, and so can't serve as a label."""
+        return any(prediction.sentences for prediction in self)
