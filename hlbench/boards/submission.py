@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from hlbench.blueprints import Blueprint
@@ -12,13 +13,17 @@ from hlbench.boards.board import Board
 from hlbench.boards.entries import Documents, Entry
 from hlbench.errors import DataError
 from hlbench.hardware import describe_hardware
+from hlbench.interfaces import Provenance
 from hlbench.label_statistics import LabelStatistics
 from hlbench.messages import log
 from hlbench.reports.rows import means, primary_key
 from hlbench.reports.saving import check_replaceable
+from hlbench.running.assembly import Assembly
 from hlbench.running.evaluation import Evaluation, Values, evaluate
+from hlbench.running.outputs import Outputs
 from hlbench.running.runner import Runner
 from hlbench.running.session import Execution, Session, System, check_coverage, open_session
+from hlbench.signature import Signature
 from hlbench.specs import Spec
 
 _IMPORT_FACTS = ("model", "prompt")
@@ -31,8 +36,35 @@ class Desk:
     board: Board
     session: Session
 
-    def runner(self, candidate: System | None = None) -> Runner:
-        """Scores against the board's references, of which the candidate may be one."""
+    @cached_property
+    def runner(self) -> Runner:
+        """Scores against the board's references as they are stored."""
+        return self._runner_with(None)
+
+    def add(self, system: System, facts: Mapping[str, str], *, overwrite: bool = False) -> None:
+        """Run the system and write its entry."""
+        board, selection = self.board, self.session.selection
+        assembly = system.build()
+        if board.has(system.title) and not overwrite:
+            raise DataError("the board has this entry. Choose another Label=, or give --replace.")
+        check_replaceable(board.documents_path, '"signature": {')
+        if is_reference := system.title in board.reference_entries:
+            vars(self).pop("runner", None)  # it scores against the entry that is being replaced
+        runner = self._runner_with(system) if is_reference else self.runner
+        assembly.prepare(selection.catalog)
+        provenance = self._admit(assembly.provenance())
+        outputs, speed = self._predict(system.title, assembly)
+        found = evaluate(selection.corpus, outputs, provenance, runner.references)
+        facts = {**board.presentation.facts.get(system.title, {}), **facts}
+        self._store(self._entry(system.title, assembly, found, facts, speed, runner.signature))
+
+    def primary_scores(self, found: Evaluation) -> dict[str, Values]:
+        """By reference, each document's score that the board ranks by."""
+        suite = self.board.suite
+        keys = (primary_key(suite.primary, name, found.scores) for name in suite.against)
+        return {key[0]: found.scores[key] for key in keys}
+
+    def _runner_with(self, candidate: System | None) -> Runner:
         peers = [
             candidate if candidate and candidate.title == name else self._stored(name)
             for name in self.board.reference_entries
@@ -47,53 +79,50 @@ class Desk:
                 )
         return runner
 
-    def add(self, system: System, facts: Mapping[str, str], *, overwrite: bool = False) -> None:
-        """Run the system and write its entry."""
-        board, selection = self.board, self.session.selection
-        corpus, cache = selection.corpus, self.session.predictor.cache
-        assembly = system.build()
-        if board.has(system.title) and not overwrite:
-            raise DataError("the board has this entry. Choose another Label=, or give --replace.")
-        check_replaceable(board.documents_path, '"signature": {')
-        runner = self.runner(system)
-        assembly.prepare(selection.catalog)
-        provenance = assembly.provenance()
-        check_coverage("it", provenance, board.suite.max_words)
-        if provenance.trained_on and (
-            seen := sum(each.content_hash in provenance.trained_on for each in corpus.documents())
-        ):
+    def _admit(self, provenance: Provenance) -> Provenance:
+        """Refuse a system that saw other text than the board's, or was trained on the board's."""
+        check_coverage("it", provenance, self.board.suite.max_words)
+        documents = self.session.selection.corpus.documents() if provenance.trained_on else ()
+        if seen := sum(each.content_hash in provenance.trained_on for each in documents):
             raise DataError(
                 f"it was trained on {seen:,} of the board's documents, so the board "
                 "refuses it. Train it again without them."
             )
-        hits, start = cache.hits, time.perf_counter()
-        outputs = self.session.predictor.predict(system.title, assembly, corpus, selection.catalog)
-        speed = len(corpus) / (time.perf_counter() - start)
-        timed = cache.hits == hits and not assembly.imports
-        found = evaluate(corpus, outputs, provenance, runner.references)
-        stated = {**found.facts, **board.presentation.facts.get(system.title, {}), **facts}
-        stated |= {name: f"{share:.1%}" for name, share in found.shares.items()}
-        if assembly.imports and (unstated := [key for key in _IMPORT_FACTS if key not in stated]):
-            log.warning(
-                f"An imported row should state its origin: give --{' and --'.join(unstated)}."
-            )
-            stated |= dict.fromkeys(unstated, "not stated")
-        statistics = None if found.abstractive else LabelStatistics.of(corpus, outputs)
-        if statistics and "unit" not in stated:
-            stated["unit"] = "sentence" if statistics.compression == 1 else "span"
-        entry = Entry(
-            name=system.title,
+        return provenance
+
+    def _predict(self, title: str, assembly: Assembly) -> tuple[Outputs, float | None]:
+        """The outputs, and the documents a second if all of them were computed now."""
+        predictor, selection = self.session.predictor, self.session.selection
+        hits, start = predictor.cache.hits, time.perf_counter()
+        outputs = predictor.predict(title, assembly, selection.corpus, selection.catalog)
+        speed = len(selection.corpus) / (time.perf_counter() - start)
+        timed = predictor.cache.hits == hits and not assembly.imports
+        return outputs, float(f"{speed:.3g}") if timed else None
+
+    def _entry(
+        self,
+        title: str,
+        assembly: Assembly,
+        found: Evaluation,
+        facts: Mapping[str, str],
+        speed: float | None,
+        signature: Signature,
+    ) -> Entry:
+        corpus, blueprint = self.session.selection.corpus, assembly.blueprint
+        statistics = None if found.abstractive else LabelStatistics.of(corpus, found.outputs)
+        return Entry(
+            name=title,
             kind=_kind(found),
-            spec=str(assembly.blueprint.spec(portable=True)),
-            packages=_packages(assembly.blueprint),
+            spec=str(blueprint.spec(portable=True)),
+            packages=_packages(blueprint),
             source="imported" if assembly.imports else "code",
-            facts=stated,
-            hardware=describe_hardware(accelerated=_may_use_gpu(assembly.blueprint)),
-            documents_per_second=float(f"{speed:.3g}") if timed else None,
-            signature=runner.signature,
+            facts=_stated(found, facts, statistics, imported=assembly.imports),
+            hardware=describe_hardware(accelerated=_may_use_gpu(blueprint)),
+            documents_per_second=speed,
+            signature=signature,
             references={},
             statistics=statistics,
-            primary=board.suite.primary,
+            primary=self.board.suite.primary,
             words=float(found.words.mean()),
             spans=found.spans,
             empty=found.empty,
@@ -104,15 +133,8 @@ class Desk:
             },
             packed_spans=None
             if found.abstractive
-            else packing.pack_spans(prediction.spans or () for prediction in outputs),
+            else packing.pack_spans(prediction.spans or () for prediction in found.outputs),
         )
-        self._store(entry)
-
-    def primary_scores(self, found: Evaluation) -> dict[str, Values]:
-        """By reference, each document's score that the board ranks by."""
-        suite = self.board.suite
-        keys = (primary_key(suite.primary, name, found.scores) for name in suite.against)
-        return {key[0]: found.scores[key] for key in keys}
 
     def _store(self, entry: Entry) -> None:
         board = self.board
@@ -137,6 +159,24 @@ def open_desk(board: Board, dataset: str | None, execution: Execution) -> Iterat
     suite = board.suite.overridden(dataset=dataset) if dataset else board.suite
     with open_session(suite, execution) as session:
         yield Desk(board, session)
+
+
+def _stated(
+    found: Evaluation,
+    given: Mapping[str, str],
+    statistics: LabelStatistics | None,
+    *,
+    imported: bool,
+) -> dict[str, str]:
+    """What a row says about its system."""
+    stated = {**found.facts, **given}
+    stated |= {name: f"{share:.1%}" for name, share in found.shares.items()}
+    if imported and (unstated := [key for key in _IMPORT_FACTS if key not in stated]):
+        log.warning(f"An imported row should state its origin: give --{' and --'.join(unstated)}.")
+        stated |= dict.fromkeys(unstated, "not stated")
+    if statistics:
+        stated.setdefault("unit", "sentence" if statistics.compression == 1 else "span")
+    return stated
 
 
 def _kind(found: Evaluation) -> Literal["highlighter", "abstractive", "oracle"]:

@@ -29,7 +29,7 @@ def verify(desk: Desk, outputs_folder: Path | None) -> list[str]:
     A board stores no text, so an entry that wrote text is checked only if its file, known by its
     checksum, lies in `outputs_folder`.
     """
-    runner, selection = desk.runner(), desk.session.selection
+    runner, selection = desk.runner, desk.session.selection
     files = _by_checksum(outputs_folder) if outputs_folder else {}
     differences: list[str] = []
     for entry in desk.board.entries():
