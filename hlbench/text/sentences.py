@@ -14,12 +14,14 @@ from hlbench.text.lexicon import (
 
 # These end a sentence whatever follows: no script that uses them abbreviates with them.
 _PLAIN_STOPS = "。！？｡؟۔।॥።։။។"
-_STOP_OR_QUOTE = re.compile(rf"[.!?…{_PLAIN_STOPS}'\"](?:(?<!['\"])[.!?…{_PLAIN_STOPS}]*)?")
-_CLOSERS = re.compile(
+_CLOSERS = (
     r"[\"'”’»)\]」』）】]*"
     r"(?:\[\d[\d,– -]{0,20}\]|[¹²³⁰⁴-⁹])*"  # citations
     r"(?: (?:''|[”’)\]]|-[rR][rRsS][bB]-)(?!\S))*"  # tokenized closers
 )
+_STOPS = f".!?…{_PLAIN_STOPS}"
+# One opening class for both lets the search skip quickly to the next of them.
+_STOP_OR_QUOTE = re.compile(rf"[{_STOPS}'\"](?:(?<!['\"])[{_STOPS}]*({_CLOSERS}))?")
 _LONE_QUOTE = re.compile(r" (['\"])(?!\S)")
 _LAST_WORD = re.compile(r"(?:[\w.]|['’](?=\w))*")  # matched on reversed text
 _NEXT_WORD = re.compile(r"[\s\"'`“‘„«(\[¿¡]{0,80}(\w{1,40}\.?|\S|)")
@@ -68,14 +70,16 @@ class _Splitter:
         text, end = self.text, 0
         open_quotes: set[str] = set()
         for match in _STOP_OR_QUOTE.finditer(text):
-            start, stop = match.start(), match.group()
+            start, closers = match.start(), match.start(1)
             if start < end:
                 continue
-            if stop in "'\"":
+            if closers < 0:
                 self._track_quote(start, open_quotes)
                 continue
-            end = _matched(_CLOSERS, text, match.end()).end()
-            while (quote := _LONE_QUOTE.match(text, end)) and quote[1] in open_quotes:
+            stop, end = text[start:closers], match.end()
+            while open_quotes and (quote := _LONE_QUOTE.match(text, end)):
+                if quote[1] not in open_quotes:
+                    break
                 open_quotes.remove(quote[1])
                 end = quote.end()
             if stop[-1] in _PLAIN_STOPS or self._ends_sentence(start, stop, end):
