@@ -6,6 +6,7 @@ require_extra("neural")
 
 from hlbench.neural.batches import Indexes, map_batches, pad, to_device, token_batches  # noqa: E402
 from hlbench.neural.devices import (  # noqa: E402
+    choose_attention,
     choose_device,
     device_name,
     fast_dtype,
@@ -23,7 +24,7 @@ from hlbench.neural.models import (  # noqa: E402
     window_of,
 )
 from hlbench.neural.pieces import Pieces, WordPieces, canonical  # noqa: E402
-from hlbench.neural.training import Recipe, fit  # noqa: E402
+from hlbench.neural.training import Recipe, fit, passes  # noqa: E402
 
 __all__ = [
     "Batch",
@@ -33,6 +34,7 @@ __all__ = [
     "Recipe",
     "WordPieces",
     "canonical",
+    "choose_attention",
     "choose_device",
     "device_name",
     "fast_dtype",
@@ -44,6 +46,7 @@ __all__ = [
     "map_batches",
     "mixed_precision",
     "pad",
+    "passes",
     "save_encoder",
     "save_weights",
     "to_device",

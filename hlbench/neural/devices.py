@@ -41,6 +41,17 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, fast_dtype(device) == torch.bfloat16)
 
 
+def choose_attention(model: torch.nn.Module, device: torch.device) -> None:
+    """Give the transformers models within `model` the attention that is fastest in `fast_dtype`.
+
+    In bfloat16 on a processor, plain products are two to seven times as fast as the fused kernel.
+    """
+    if device.type == "cpu" and fast_dtype(device) == torch.bfloat16:
+        for module in model.modules():
+            if set_attention := getattr(module, "set_attn_implementation", None):
+                set_attention("eager")
+
+
 def is_out_of_memory(error: BaseException) -> bool:
     """Whether a smaller batch might succeed. Only CUDA has an exception class for this."""
     signs = ("out of memory", "can't allocate memory", "not enough memory")

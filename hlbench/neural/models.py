@@ -17,7 +17,15 @@ from hlbench.pretrained import locate
 
 # Settings by which a configuration names code, kernels, other weight files or its own folder.
 _UNSAFE_SETTINGS = ("auto_map", "implementation", "_weights", "quantization", "_name_or_path")
-_DROPOUTS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout")
+_DROPOUTS = (
+    "hidden_dropout_prob",
+    "attention_probs_dropout_prob",
+    "dropout",
+    "attention_dropout",
+    "activation_dropout",
+    "dropout_rate",
+)
+_DECODER_DEPTHS = ("decoder_layers", "num_decoder_layers")
 _ENCODER_FILES = ("config.json", "model.safetensors")
 _TOKENIZER_FILE = "tokenizer.json"
 
@@ -47,12 +55,18 @@ def load_model(source: str | Checkpoint, kind: str = "AutoModel", **changes: Any
     return model.eval()
 
 
-def load_encoder(source: str | Checkpoint, dropout: float | None = None) -> Any:
-    """A BERT-like encoder, with all its dropout probabilities replaced if one is given."""
+def load_encoder(
+    source: str | Checkpoint, dropout: float | None = None, *, seq2seq: bool = False
+) -> Any:
+    """A BERT-like encoder, with all its dropout probabilities replaced if one is given.
+
+    With `seq2seq`, a sequence-to-sequence model will do too. It comes with no decoder layers.
+    """
     changes: dict[str, Any] = {} if dropout is None else dict.fromkeys(_DROPOUTS, dropout)
+    changes |= dict.fromkeys(_DECODER_DEPTHS, 0)
     encoder = load_model(source, **changes)
     causal = any(getattr(module, "is_causal", False) for module in encoder.modules())
-    if encoder.config.is_encoder_decoder or causal:
+    if causal or (encoder.config.is_encoder_decoder and not seq2seq):
         raise UsageError(f"{source} is not a BERT-like encoder. Name one such as BERT or RoBERTa.")
     return encoder
 
@@ -83,7 +97,11 @@ def window_of(model: Any) -> int:
 def save_encoder(draft: Draft, encoder: Any, pieces: WordPieces) -> None:
     """Add a transformers model and its tokenizer to a checkpoint, in transformers' own layout."""
     draft.write("config.json", json.dumps(_safe(encoder.config.to_dict()), indent=2))
-    save_weights(draft, "model.safetensors", encoder)
+    # Tied weights are stored once, and transformers ties them again.
+    named = dict(encoder.named_parameters(remove_duplicate=False))
+    tied = named.keys() - dict(encoder.named_parameters()).keys()
+    weights = {name: value for name, value in copy_weights(encoder).items() if name not in tied}
+    draft.write("model.safetensors", safetensors.torch.save(weights, {"format": "pt"}))
     draft.write(_TOKENIZER_FILE, pieces.tokenizer.to_str())
 
 

@@ -16,7 +16,7 @@ from hlbench.checkpoints import Draft
 from hlbench.errors import DataError, HlbenchError
 from hlbench.messages import log, progress
 from hlbench.neural.batches import Indexes, token_batches
-from hlbench.neural.devices import choose_device, device_name
+from hlbench.neural.devices import choose_attention, choose_device, device_name
 from hlbench.neural.items import Batch, Items
 from hlbench.neural.models import copy_weights
 from hlbench.neural.resumption import State
@@ -69,8 +69,15 @@ def fit(
     with joined(choose_device(draft.job.device)) as team:
         torch.manual_seed(draft.job.seed)
         model = build().to(team.device).train()
+        choose_attention(model, team.device)
         outcome = _Run(Stepper(model, loss, team), train, validation, draft, recipe).complete()
     return model.eval(), outcome
+
+
+def passes(outcome: Mapping[str, Any]) -> str:
+    """How long `fit` trained, as a row states it."""
+    epochs = f"{outcome['epochs']:.2g}"
+    return f"{epochs} epoch{'s' * (epochs != '1')}"
 
 
 class _Run:

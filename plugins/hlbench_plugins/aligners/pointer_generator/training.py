@@ -61,7 +61,7 @@ def train(options: "PointerGenerator", job: TrainingJob, plugin: str) -> None:
     network, outcome = neural.fit(lambda: Network(**sizes), loss, items, held_out, draft, recipe)
     neural.save_weights(draft, WEIGHTS, network)
     draft.write(TOKENS, json.dumps(vocabulary.tokens))
-    size = f"{len(items):,} documents, {outcome['epochs']:.2g} epochs"
+    size = f"{len(items):,} documents, {neural.passes(outcome)}"
     draft.finish(sizes, {"encoder": "LSTM", "training": size, "device": outcome["device"]}, outcome)
 
 

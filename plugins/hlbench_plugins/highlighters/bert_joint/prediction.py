@@ -52,6 +52,8 @@ class Predictor:
     ) -> Self:
         """Takes the model over. The heads stay in float32, so that probabilities don't tie."""
         model.encoder.to(neural.fast_dtype(device, precision))
+        if precision == "auto":
+            neural.choose_attention(model, device)
         if precision == "int8":
             if device.type != "cpu":
                 raise UsageError("precision=int8 runs on the CPU. Add --device cpu.")

@@ -64,9 +64,7 @@ def train(options: "BertJoint", job: TrainingJob, plugin: str) -> None:
     neural.save_encoder(draft, model.encoder, tokenizer)
     neural.save_weights(draft, ADDED_WEIGHTS, model.added)
     threshold = _best_threshold(Predictor.of(model, tokenizer, device, "auto"), job.validation)
-    size = (
-        f"{len(job.train):,} documents ({len(items):,} sentences), {outcome['epochs']:.2g} epochs"
-    )
+    size = f"{len(job.train):,} documents ({len(items):,} sentences), {neural.passes(outcome)}"
     draft.finish(
         {"positions": options.positions, "threshold": threshold},
         {"encoder": name, "training": size, "device": outcome["device"]},

@@ -3,21 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 import hlbench
 from hlbench import Document, Pretrained, Provenance, Span, TrainingJob, checkpoints
 
-from . import network
+from . import network, stored
 from .selection import Selection
 
-_NAME = "salience"
-_SHIPPED = Path(__file__).with_name("weights")
-_WEIGHTS = "network.safetensors"
 _WIDTH, _BLOCKS = 48, 2
 
 
@@ -43,7 +38,7 @@ class Salience(Selection):
 
         from . import learning
 
-        draft = checkpoints.begin(job, _NAME, {"width": _WIDTH, "blocks": _BLOCKS})
+        draft = checkpoints.begin(job, stored.NAME, {"width": _WIDTH, "blocks": _BLOCKS})
         if draft.finished:
             return
         vocabulary = learning.choose_vocabulary(job.train)
@@ -56,21 +51,19 @@ class Salience(Selection):
             draft,
             neural.Recipe(4e-3, 6000, epochs=5, rates={"weights.terms": 1e-2}, weight_decay=0.05),
         )
-        arrays = {name: weight.half().numpy(force=True) for name, weight in model.weights.items()}
-        draft.write_arrays(_WEIGHTS, {**arrays, "vocabulary": vocabulary.astype(np.int32)})
+        weights = {name: weight.numpy(force=True) for name, weight in model.weights.items()}
+        stored.write(draft, stored.Trained(weights, vocabulary))
         draft.finish({}, learning.facts(job, outcome), outcome)
 
     @cached_property
     def _checkpoint(self) -> checkpoints.Checkpoint:
-        return checkpoints.load(self.checkpoint or _SHIPPED, _NAME)
+        return stored.open_checkpoint(self.checkpoint)
 
     @cached_property
-    def _model(self) -> tuple[dict[str, network.Array], network.Array]:
-        arrays = self._checkpoint.arrays(_WEIGHTS)
-        vocabulary = arrays.pop("vocabulary").astype(np.int64)
-        return {name: array.astype(np.float32) for name, array in arrays.items()}, vocabulary
+    def _model(self) -> stored.Trained:
+        return stored.read(self._checkpoint)
 
 
 @hlbench.hookimpl
 def register_highlighters(register: hlbench.Register) -> None:
-    register(_NAME, Salience)
+    register(stored.NAME, Salience)

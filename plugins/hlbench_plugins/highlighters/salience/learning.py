@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from ...search.tokens import LENGTHS, Integers
 from . import network
 from .features import describe
 from .network import Groups, Inputs, Operations
+from .stored import Trained
 
 Item = dict[str, NDArray[Any] | float]
 
@@ -33,12 +34,20 @@ class Network(torch.nn.Module):
 
     def __init__(self, terms: int, width: int, blocks: int) -> None:
         super().__init__()
-        self.weights = torch.nn.ParameterDict()
+        self.width, self.weights = width, torch.nn.ParameterDict()
         for name, shape in network.shapes_of_weights(terms, width, blocks).items():
             is_matrix = len(shape) == 2 and name not in ("terms", "shapes")
             self.weights[name] = torch.randn(shape) * (
                 0.4 * shape[0] ** -0.5 if is_matrix else 0.02
             )
+
+    @classmethod
+    def of(cls, trained: Trained) -> Self:
+        """A network that goes on from trained weights."""
+        weights = {name: torch.tensor(array) for name, array in trained.weights.items()}
+        made = cls(len(trained.vocabulary), len(weights["outputs"]), network.blocks_of(weights))
+        made.weights.load_state_dict(weights)
+        return made
 
     def forward(self, batch: Batch, extra: torch.Tensor | None = None) -> torch.Tensor:
         """The outputs for the batch's tokens, end to end."""

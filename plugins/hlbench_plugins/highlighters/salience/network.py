@@ -78,6 +78,11 @@ def shapes_of_weights(terms: int, width: int, blocks: int) -> dict[str, tuple[in
     return shapes
 
 
+def blocks_of(weights: Mapping[str, Array]) -> int:
+    """How many blocks the weights are for."""
+    return sum(name.startswith("self_") for name in weights)
+
+
 def forward(
     weights: Mapping[str, Array], inputs: Inputs, use: Operations, extra: Array = None
 ) -> Array:
@@ -86,7 +91,7 @@ def forward(
     states += use.take(weights["terms"], inputs.terms)
     states += use.take(weights["shapes"], inputs.shapes)
     states = use.relu(states if extra is None else states + extra)
-    for block in range(sum(name.startswith("self_") for name in weights)):
+    for block in range(blocks_of(weights)):
         states = states + use.relu(_listen(weights, block, states, inputs, use))
     return states @ weights["outputs"] + weights["outputs_bias"]
 
@@ -109,6 +114,11 @@ def _listen(
     heard[reach:] += states[:-reach] @ weights[f"left_{block}"]
     heard[:-reach] += states[reach:] @ weights[f"right_{block}"]
     return heard
+
+
+def chances(logits: Array) -> Array:
+    """The logistic function by NumPy, in a form that can't overflow."""
+    return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
 def find_terms(vocabulary: Integers, passage: Passage) -> Integers:

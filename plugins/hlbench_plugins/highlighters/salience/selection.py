@@ -95,7 +95,7 @@ class Selection:
 def expected_gains(passage: Passage, outputs: network.Array) -> Gains:
     """What each further copy of a stem or a bigram is expected to match in the abstract."""
     logits = np.ascontiguousarray(outputs.T[: network.TRIGRAM])
-    once, twice, again, bigram = (0.5 + 0.5 * np.tanh(logits / 2)).astype(np.float64)
+    once, twice, again, bigram = network.chances(logits).astype(np.float64)
     rarely = np.full_like(bigram, _BIGRAM_AGAIN)
     length = network.TYPICAL_LENGTH * np.exp(outputs[:, network.LENGTH].mean(dtype=float))
     return Gains(

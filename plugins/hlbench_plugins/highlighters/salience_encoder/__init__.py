@@ -1,29 +1,23 @@
-"""Highlights from a fine-tuned encoder that reads the document in windows."""
+"""Highlights from the network of `salience`, joined by a fine-tuned encoder."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
+from threadpoolctl import threadpool_limits
+
 import hlbench
-from hlbench import (
-    Bounds,
-    Document,
-    Pretrained,
-    Provenance,
-    Span,
-    TrainingJob,
-    UsageError,
-    checkpoints,
-)
+from hlbench import Bounds, Document, Pretrained, Provenance, Span, TrainingJob, checkpoints
 
 from ..salience.selection import Selection
 
 if TYPE_CHECKING:
     from .model import Reader
 
-_NAME = "salience-encoder"
-_DEFAULT_ENCODER = "intfloat/e5-small-v2"
+NAME = "salience-encoder"
+BASE_DOCUMENTS = "base-documents.safetensors"
+"""The hashes of the documents that `base` was trained on."""
 
 
 @dataclass(kw_only=True)
@@ -31,37 +25,37 @@ class SalienceEncoder(Selection):
     """The clauses whose words an abstract would most likely repeat, by a fine-tuned encoder."""
 
     checkpoint: Annotated[Pretrained | None, "what `hlbench train` wrote"] = None
+    device: Annotated[str, "auto, cpu, mps, cuda or cuda:N"] = "auto"
     encoder: Annotated[
-        Pretrained | None, f"the model that training starts from, if not {_DEFAULT_ENCODER}"
+        Pretrained | None,
+        "training: a BERT-like or sequence-to-sequence model; none means facebook/bart-large-cnn",
     ] = None
-    learning_rate: Annotated[float, "the encoder's highest rate in training", Bounds(0)] = 1.5e-4
-    device: str = "auto"
+    base: Annotated[
+        Pretrained | None, "training: the checkpoint of salience to build on, if not the shipped"
+    ] = None
+    window: Annotated[int, "training: the pieces read of each section", Bounds(32)] = 384
+    tuned_layers: Annotated[int, "training: how many of the last layers learn", Bounds(1)] = 1
+    learning_rate: Annotated[float, "training: those layers' peak rate", Bounds(0, 1)] = 1e-4
 
-    def highlight(self, documents: Sequence[Document]) -> Iterator[list[Span]]:
+    def highlight(self, documents: Sequence[Document]) -> list[list[Span]]:
         predict = self._reader.predict
-        return (self.select(document, predict) for document in documents)
+        with threadpool_limits(1, "blas"):  # NumPy's waiting threads would slow torch's
+            return [self.select(document, predict) for document in documents]
 
     def provenance(self) -> Provenance:
-        return self._checkpoint.provenance(unit=self.unit)
+        own = self._checkpoint.provenance(unit=self.unit)
+        inherited = self._checkpoint.arrays(BASE_DOCUMENTS)["hashes"].tolist()
+        return replace(own, trained_on=own.trained_on.union(inherited))
 
     def train(self, job: TrainingJob) -> None:
         hlbench.require_extra("neural")
-        from .model import train
+        from .training import train
 
-        encoder = self.encoder or _DEFAULT_ENCODER
-        options = {"encoder": encoder, "learning_rate": self.learning_rate}
-        draft = checkpoints.begin(job, _NAME, options)
-        if not draft.finished:
-            train(draft, encoder, self.learning_rate)
+        train(self, job)
 
     @cached_property
     def _checkpoint(self) -> checkpoints.Checkpoint:
-        if self.checkpoint is None:
-            raise UsageError(
-                f"no weights ship with it. Make some with `hlbench train {_NAME} --out DIR`"
-                f" and use {_NAME}:checkpoint=DIR, or use salience."
-            )
-        return checkpoints.load(self.checkpoint, _NAME)
+        return checkpoints.load_for(self, NAME)
 
     @cached_property
     def _reader(self) -> "Reader":
@@ -74,4 +68,4 @@ class SalienceEncoder(Selection):
 
 @hlbench.hookimpl
 def register_highlighters(register: hlbench.Register) -> None:
-    register(_NAME, SalienceEncoder)
+    register(NAME, SalienceEncoder)
