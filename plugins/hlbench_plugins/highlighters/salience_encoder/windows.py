@@ -29,9 +29,8 @@ class Windows:
     def item_of(self, passage: Passage) -> learning.Item:
         """What the model takes of a passage."""
         pieces, places = self.fill(passage, _promise(passage, network.predict(*self.base, passage)))
-        return {"pieces": pieces, "places": places} | learning.item_of(
-            passage, self.base.vocabulary
-        )
+        rest = learning.item_of(passage, self.base.vocabulary)
+        return {"pieces": pieces, "places": places, **rest}
 
     def fill(self, passage: Passage, promise: network.Array) -> tuple[Ids, Integers]:
         """The window's pieces, and the place in it of each token's first piece, or `UNREAD`.
