@@ -131,11 +131,17 @@ class Draft:
         self.finished = True
 
 
-def begin(job: TrainingJob, plugin: str, options: Mapping[str, Any]) -> Draft:
+def begin(
+    job: TrainingJob,
+    plugin: str,
+    options: Mapping[str, Any],
+    *,
+    builds_on: Checkpoint | None = None,
+) -> Draft:
     """Claim `job.out`, which must be new, empty or left by the same job with the same options."""
     hashes, data = _read_documents(job)
     recipe = {"options": options, "epochs": job.epochs, "minutes": job.minutes, "seed": job.seed}
-    recipe = _portable(recipe)
+    recipe = _portable(recipe | ({"builds_on": builds_on.checksum} if builds_on else {}))
     identity = xxhash.xxh3_64_hexdigest(_json([plugin, recipe, data]))
     counts = {part: len(values) for part, values in hashes.items()}
     training = {**_portable(job.record), **recipe, "documents": counts}

@@ -56,7 +56,7 @@ def train(session: Session, system: str, plan: TrainingPlan) -> None:
         epochs=plan.epochs,
         minutes=plan.minutes,
         seed=suite.seed,
-        device=session.resolver.shared["device"],
+        device=str(blueprint.values.get("device", session.resolver.shared["device"])),
         record={
             "system": str(blueprint.spec(portable=True)),
             "dataset": selection.name,

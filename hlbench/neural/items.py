@@ -4,7 +4,7 @@ import tempfile
 from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -81,6 +81,15 @@ class Batch:
     """For each array, where it is not padding."""
     spent: float = 1.0
     """The share of the training budget that is used up. In validation, 1."""
+
+    @classmethod
+    def of(cls, item: Mapping[str, ArrayLike], device: torch.device) -> Self:
+        """The batch of one item whose values are all arrays."""
+        values = {name: to_device(np.asarray(row)[None], device) for name, row in item.items()}
+        masks = {
+            name: row.new_ones(row.shape[:2], dtype=torch.bool) for name, row in values.items()
+        }
+        return cls(values, masks)
 
     def __getitem__(self, name: str) -> torch.Tensor:
         return self.values[name]

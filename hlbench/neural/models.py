@@ -1,7 +1,7 @@
 """Load and save models as safetensors and JSON. Nothing is unpickled, and no model's code runs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -100,14 +100,15 @@ def save_encoder(draft: Draft, encoder: Any, pieces: WordPieces) -> None:
     # Tied weights are stored once, and transformers ties them again.
     named = dict(encoder.named_parameters(remove_duplicate=False))
     tied = named.keys() - dict(encoder.named_parameters()).keys()
-    weights = {name: value for name, value in copy_weights(encoder).items() if name not in tied}
-    draft.write("model.safetensors", safetensors.torch.save(weights, {"format": "pt"}))
+    save_weights(draft, "model.safetensors", encoder, tied)
     draft.write(_TOKENIZER_FILE, pieces.tokenizer.to_str())
 
 
-def save_weights(draft: Draft, name: str, module: torch.nn.Module) -> None:
+def save_weights(
+    draft: Draft, name: str, module: torch.nn.Module, without: Container[str] = ()
+) -> None:
     """Add a module's weights to a checkpoint."""
-    draft.write(name, safetensors.torch.save(copy_weights(module), {"format": "pt"}))
+    draft.write(name, safetensors.torch.save(copy_weights(module, without), {"format": "pt"}))
 
 
 def load_weights(checkpoint: Checkpoint, name: str, module: torch.nn.Module) -> None:
@@ -115,10 +116,10 @@ def load_weights(checkpoint: Checkpoint, name: str, module: torch.nn.Module) -> 
     module.load_state_dict(safetensors.torch.load_file(checkpoint.path(name)))
 
 
-def copy_weights(module: torch.nn.Module) -> dict[str, torch.Tensor]:
+def copy_weights(module: torch.nn.Module, without: Container[str] = ()) -> dict[str, torch.Tensor]:
     """A module's weights on the CPU, sharing memory with nothing."""
-    weights = module.state_dict()
-    return {name: value.to("cpu", copy=True).contiguous() for name, value in weights.items()}
+    weights = (pair for pair in module.state_dict().items() if pair[0] not in without)
+    return {name: value.to("cpu", copy=True).contiguous() for name, value in weights}
 
 
 def _folder(source: str | Checkpoint, *files: str) -> Path:

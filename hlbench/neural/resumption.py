@@ -10,6 +10,7 @@ import torch
 
 from hlbench.atomic import replacing
 from hlbench.messages import log
+from hlbench.neural.models import copy_weights
 
 
 class Position(msgspec.Struct):
@@ -33,12 +34,17 @@ class State:
     best: dict[str, torch.Tensor] = field(default_factory=dict)
     """The weights with the lowest validation loss so far."""
 
+    def learnt(self) -> dict[str, torch.Tensor]:
+        """A copy of the model's state without frozen weights, which building it gives again."""
+        named = self.model.named_parameters(remove_duplicate=False)
+        return copy_weights(self.model, {name for name, each in named if not each.requires_grad})
+
     def save(self, path: Path) -> None:
         """Replace the file with this state."""
-        groups = {"model": self.model.state_dict(), "best": self.best}
+        groups = {"model": self.learnt(), "best": self.best}
         groups |= self.optimizer.state_dict()["state"]
         tensors = {
-            f"{group}/{name}": value.to("cpu", copy=group == "model").contiguous()
+            f"{group}/{name}": value.cpu().contiguous()
             for group, values in groups.items()
             for name, value in values.items()
         }
@@ -60,7 +66,7 @@ class State:
         except safetensors.SafetensorError:
             log.warning("%s is damaged, so training starts over.", path)
             return
-        self.model.load_state_dict(groups.pop("model"))
+        self.model.load_state_dict(groups.pop("model"), strict=False)
         self.position, self.best = position, groups.pop("best", {})
         moments = {int(index): values for index, values in groups.items()}
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})

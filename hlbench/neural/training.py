@@ -18,7 +18,6 @@ from hlbench.messages import log, progress
 from hlbench.neural.batches import Indexes, token_batches
 from hlbench.neural.devices import choose_attention, choose_device, device_name
 from hlbench.neural.items import Batch, Items
-from hlbench.neural.models import copy_weights
 from hlbench.neural.resumption import State
 from hlbench.neural.stepping import Stepper
 from hlbench.neural.team import joined
@@ -122,7 +121,7 @@ class _Run:
                     self._save()
                 bar.update(int(100 * self.spent) - bar.n)
         self._save()  # what a plugin does after training may take a while too
-        self.state.model.load_state_dict(self.state.best)
+        self.state.model.load_state_dict(self.state.best, strict=False)
         return {
             "device": device_name(self.team.device),
             "processes": self.team.size,
@@ -180,7 +179,7 @@ class _Run:
         checks.append(check)
         position.loss_sum = 0.0
         if self.best_check is check:
-            self.state.best = copy_weights(self.state.model)
+            self.state.best = self.state.learnt()
         if self.draft.writes:
             losses = (f"{key} {check[key]:.4f}" for key in check if "loss" in key and check[key])
             log.info("step %d: %s", position.step, ", ".join(losses).replace("_", " "))

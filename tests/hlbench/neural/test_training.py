@@ -14,6 +14,7 @@ import pytest
 import torch
 
 from hlbench import DataError, HlbenchError, TrainingJob, checkpoints, neural
+from hlbench.neural.resumption import State
 
 
 def sums(sign=1):
@@ -102,6 +103,19 @@ def test_divergence_and_no_data_are_explained(tmp_path):
         train(tmp_path, lambda model, batch: squared_error(model, batch) * torch.nan)
     with pytest.raises(DataError, match="nothing to train on"):
         neural.fit(None, None, neural.Items([]), neural.Items([]), None, None)
+
+
+def test_the_saved_state_leaves_out_frozen_weights(tmp_path):
+    def state():
+        model = torch.nn.Linear(1, 1)
+        model.bias.requires_grad_(False)
+        return State(model, torch.optim.AdamW([model.weight]))
+
+    saved, restored = state(), state()
+    saved.save(tmp_path / "state")
+    restored.restore(tmp_path / "state")
+    assert restored.model.weight == saved.model.weight
+    assert restored.model.bias != saved.model.bias
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")

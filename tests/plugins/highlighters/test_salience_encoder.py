@@ -1,3 +1,4 @@
+import shutil
 import string
 from collections import UserDict
 
@@ -46,6 +47,8 @@ def printed(text):
     [
         ("li 's 21 - year - old son did n't go .", "Li's 21-year-old son didn't go."),
         ("it cost $ 3,000.50 -lrb- 5 % more -rrb- .", "It cost $3,000.50 (5% more)."),
+        ("on may 5 , 1990 , at 9:30 p.m. he left", "On may 5, 1990, at 9:30 p.m. he left"),
+        ("u.s. envoy o'brien called it ' mad ' too", "U.S. envoy o'brien called it 'mad' too"),
         ("he said : `` no , never . ''", 'He said: "no, never."'),
         ("the boys ' coach called it ' odd ' twice", "The boys' coach called it 'odd' twice"),
     ],
@@ -125,6 +128,28 @@ def test_only_the_last_layer_learns_and_the_checkpoint_opens(cli, towns, tiny_mo
     assert [bool(spans) for spans in trained.highlight(odd)] == [
         bool(spans) for spans in Salience().highlight(odd)
     ]
+
+
+def test_a_run_does_not_go_on_from_another_base(cli, towns, tiny_model):
+    data = "--dataset", towns(12)
+    system = f"salience-encoder:encoder={tiny_model('bert')},base=base"
+    cli("train", "salience", *data, "--epochs", 1, "--out", "base")
+    cli("train", system, *data, "--out", "trained")
+    shutil.rmtree("base")
+    cli("train", "salience", *data, "--epochs", 2, "--out", "base")
+    assert "another job" in cli("train", system, *data, "--out", "trained", code=2).stderr
+
+
+def test_more_layers_than_the_encoder_has_are_refused(cli, towns, tiny_model):
+    system = f"salience-encoder:encoder={tiny_model('bert')},tuned_layers=3"
+    failed = cli("train", system, "--dataset", towns(12), "--out", "trained", code=2)
+    assert "has 2 layers" in failed.stderr
+
+
+def test_training_goes_to_the_device_that_the_system_names(cli, towns, tiny_model):
+    system = f"salience-encoder:encoder={tiny_model('bert')},device=cuda:99"
+    failed = cli("train", system, "--dataset", towns(12), "--out", "trained", code=2)
+    assert "no device 'cuda:99'" in failed.stderr
 
 
 def test_without_a_checkpoint_the_error_says_how_to_make_one(cli):

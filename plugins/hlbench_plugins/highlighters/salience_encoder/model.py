@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -45,14 +44,8 @@ class Model(nn.Module):
         super().__init__()
         self.encoder, self.head = encoder, Head(encoder.config.hidden_size, base)
 
-    @property
-    def stack(self) -> Any:
-        """The part of the encoder that reads: of a sequence-to-sequence model, one half."""
-        encoder = self.encoder
-        return encoder.get_encoder() if encoder.config.is_encoder_decoder else encoder
-
     def forward(self, batch: neural.Batch) -> torch.Tensor:
-        read = self.stack(input_ids=batch["pieces"], attention_mask=batch.masks["pieces"])
+        read = reading_half(self.encoder)(batch["pieces"], attention_mask=batch.masks["pieces"])
         return torch.as_tensor(self.head(batch, read.last_hidden_state))
 
 
@@ -63,7 +56,8 @@ class Reader:
         base, self.device = stored.read(checkpoint), neural.choose_device(device)
         tokenizer = neural.load_tokenizer(checkpoint)
         self.windows = Windows(tokenizer, checkpoint.settings["window"], base)
-        self.model = Model(neural.load_model(checkpoint).to(neural.fast_dtype(self.device)), base)
+        self.model = Model(neural.load_model(checkpoint).requires_grad_(False), base)
+        round_frozen(self.model.encoder, neural.fast_dtype(self.device))
         neural.load_weights(checkpoint, HEAD_WEIGHTS, self.model.head)
         neural.choose_attention(self.model, self.device)
         self.model.to(self.device).eval()
@@ -71,7 +65,17 @@ class Reader:
     @torch.inference_mode()
     def predict(self, passage: Passage) -> Array:
         """The outputs for each of the passage's tokens."""
-        item = self.windows.item_of(passage)
-        padded = {name: neural.pad([np.asarray(row)], self.device) for name, row in item.items()}
-        values, masks = ({name: pair[side] for name, pair in padded.items()} for side in (0, 1))
-        return self.model(neural.Batch(values, masks)).numpy(force=True)
+        batch = neural.Batch.of(self.windows.item_of(passage), self.device)
+        return self.model(batch).numpy(force=True)
+
+
+def reading_half(encoder: Any) -> Any:
+    """The encoder itself, or that of a sequence-to-sequence model."""
+    return encoder.get_encoder() if encoder.config.is_encoder_decoder else encoder
+
+
+def round_frozen(encoder: nn.Module, dtype: torch.dtype) -> None:
+    """Convert the weights that don't learn. Buffers, such as rotary frequencies, stay exact."""
+    for parameter in encoder.parameters():
+        if not parameter.requires_grad:
+            parameter.data = parameter.data.to(dtype)

@@ -12,6 +12,7 @@ from ...search.tokens import is_token
 _NO_SPACE_BEFORE = frozenset(",.:;!?%)]}-/")
 _NO_SPACE_AFTER = frozenset("([{$£€¥#@-/")
 _CLITICS = frozenset(["s", "t", "d", "m", "ll", "re", "ve"])
+_ELIDED = frozenset("odl")  # O'Brien, d'Arcy, l'homme
 _QUOTES = frozenset("'\"")
 _INFLECTIONS = ("ing", "ed")
 _LONGEST_ATOM = 40
@@ -29,8 +30,9 @@ class Capitals(dict[str, str]):
             self.clear()
         short = atom[:_LONGEST_ATOM].encode(errors="replace").decode()  # lone surrogates
         # A word that no case spells in one piece is most often a name, unless it is inflected.
-        cases = [short.capitalize(), short][:: -1 if atom.endswith(_INFLECTIONS) else 1]
-        self[atom] = best = min([*cases, short.upper()], key=self._rarity)
+        name, word = short.capitalize(), short
+        cases = (word, name) if atom.endswith(_INFLECTIONS) else (name, word)
+        self[atom] = best = min(*cases, short.upper(), key=self._rarity)
         return best
 
     def _rarity(self, word: str) -> tuple[int, int]:
@@ -43,34 +45,44 @@ def write(sentences: Iterable[Sequence[str]], capitals: Capitals) -> Iterable[li
     """Each sentence's atoms as they are printed, with a space before them where one belongs."""
     open_quotes: set[str] = set()
     for atoms in sentences:
-        printed, opening, spaced = [], True, True
+        printed: list[str] = []
+        opening = spaced = True
         for index, atom in enumerate(atoms):
-            word = capitals[atom]
-            if _continues_word(atoms, index):
+            word, opens = capitals[atom], atom in _NO_SPACE_AFTER
+            before = ["", "", *atoms[max(index - 2, 0) : index]][-2:]
+            if _is_clitic(before[1], *atoms[index : index + 3]) or _is_digit_group(*before, atom):
                 word, spaced = word.lower(), False
+            elif _is_initial(before[0]) and before[1] == "." and _is_initial(atom):
+                word, spaced = word.upper() if printed[-2].isupper() else word.lower(), False
+            elif atom == "'" and before[1] in _ELIDED:
+                opens, spaced = True, False
+            elif atom in _QUOTES:
+                opens = _opens_quote(atom, before[1], open_quotes)
+                spaced &= opens
             elif opening and is_token(atom):
                 word, opening = word[0].upper() + word[1:], False
-            opens = atom in _NO_SPACE_AFTER
-            if atom in _QUOTES and not _continues_word(atoms, index):
-                opens = _opens_quote(atom, atoms[index - 1] if index else "", open_quotes)
-                spaced &= opens
             printed.append(" " * (spaced and atom not in _NO_SPACE_BEFORE) + word)
             spaced = not opens
         yield printed
 
 
-def _continues_word(atoms: Sequence[str], index: int) -> bool:
-    """Whether the atom is part of a clitic, as in "didn't", or follows the mark in "3,000"."""
-    if not index:
-        return False
-    before, atom, *after = atoms[index - 1 : index + 3]
+def _is_clitic(before: str, atom: str, *after: str) -> bool:
+    """Whether the atom is part of an ending such as "n't" or "'s"."""
     if atom == "n":
-        return after == ["'", "t"]
+        return after == ("'", "t")
     if atom == "'":
         return bool(after) and after[0] in _CLITICS
-    if before == "'":
-        return atom in _CLITICS
-    return before in ",.:" and atom.isdigit() and index > 1 and atoms[index - 2].isdigit()
+    return before == "'" and atom in _CLITICS
+
+
+def _is_digit_group(number: str, mark: str, atom: str) -> bool:
+    """As in "3,000" and "9:30", and unlike the year in "May 5, 1990"."""
+    joins = mark in (".", ":") or (mark == "," and len(atom) == 3)
+    return joins and number.isdigit() and atom.isdigit()
+
+
+def _is_initial(atom: str) -> bool:
+    return len(atom) == 1 and atom.isalpha()
 
 
 def _opens_quote(mark: str, before: str, open_quotes: set[str]) -> bool:

@@ -1,6 +1,6 @@
 """Fine-tune an encoder's last layers together with the network of `salience`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from hlbench import TrainingJob, UsageError, checkpoints, neural
 
 from ..salience import learning, stored
 from . import BASE_DOCUMENTS, NAME
-from .model import HEAD_WEIGHTS, Model
+from .model import HEAD_WEIGHTS, Model, reading_half, round_frozen
 from .windows import Windows
 
 if TYPE_CHECKING:
@@ -26,15 +26,15 @@ def train(options: "SalienceEncoder", job: TrainingJob) -> None:
     if options.checkpoint:
         raise UsageError("training starts from an encoder. Write encoder=... for checkpoint=...")
     name, source = options.encoder or _DEFAULT_ENCODER, stored.open_checkpoint(options.base)
+    recorded = {option: getattr(options, option) for option in _TRAINING_OPTIONS}
     encoder = neural.load_encoder(name, dropout=0.0, seq2seq=True)
     tokenizer, base = neural.load_tokenizer(name), stored.read(source)
-    recorded = {option: getattr(options, option) for option in _TRAINING_OPTIONS}
-    draft = checkpoints.begin(job, NAME, {**recorded, "encoder": name})
+    _freeze(encoder, options.tuned_layers, neural.fast_dtype(neural.choose_device(job.device)))
+    draft = checkpoints.begin(job, NAME, {**recorded, "encoder": name}, builds_on=source)
     if draft.finished:
         return
     window = min(options.window, neural.window_of(encoder))
     make_item = Windows(tokenizer, window, base).item_of
-    dtype = neural.fast_dtype(neural.choose_device(job.device))
     recipe = neural.Recipe(
         options.learning_rate,
         _WINDOWS_A_BATCH * window,
@@ -44,7 +44,7 @@ def train(options: "SalienceEncoder", job: TrainingJob) -> None:
         checks=4,
     )
     model, outcome = neural.fit(
-        lambda: _partly_frozen(Model(encoder, base), options.tuned_layers, dtype),
+        lambda: Model(encoder, base),
         learning.loss,
         learning.labelled(job.train, make_item),
         learning.labelled(job.validation, make_item),
@@ -61,12 +61,12 @@ def train(options: "SalienceEncoder", job: TrainingJob) -> None:
     draft.finish({"window": window}, {"encoder": name, **facts}, outcome)
 
 
-def _partly_frozen(model: Model, tuned_layers: int, dtype: torch.dtype) -> Model:
+def _freeze(encoder: Any, tuned_layers: int, dtype: torch.dtype) -> None:
     """Layers that don't learn need no backward pass, and no copy in full precision."""
-    layers = next(each for each in model.stack.modules() if isinstance(each, torch.nn.ModuleList))
-    model.encoder.requires_grad_(False)
+    modules = reading_half(encoder).modules()
+    layers = next(module for module in modules if isinstance(module, torch.nn.ModuleList))
+    if tuned_layers > len(layers):
+        raise UsageError(f"the encoder has {len(layers)} layers of its own. Lower tuned_layers.")
+    encoder.requires_grad_(False)
     layers[-tuned_layers:].requires_grad_(True)
-    for parameter in model.encoder.parameters():
-        if not parameter.requires_grad:
-            parameter.data = parameter.data.to(dtype)
-    return model
+    round_frozen(encoder, dtype)
