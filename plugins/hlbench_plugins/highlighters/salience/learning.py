@@ -168,4 +168,4 @@ def _means(rows: torch.Tensor, groups: Groups) -> torch.Tensor:
     return sums / sizes.clamp(min=1)[:, None]
 
 
-_TORCH = Operations(lambda rows, indexes: rows.index_select(0, indexes), _means, torch.relu)
+_TORCH = Operations(lambda rows, table, at: rows + table.index_select(0, at), _means, torch.relu)

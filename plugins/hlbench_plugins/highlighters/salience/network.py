@@ -19,6 +19,8 @@ from .features import FEATURES, ONE, describe
 Array = Any
 """A NumPy array or a torch tensor."""
 
+_Rows = NDArray[np.float32]
+
 ONCE, TWICE, AGAIN, BIGRAM, TRIGRAM, LENGTH = range(OUTPUTS := 6)
 """A token's outputs. Logits that the abstract has its stem once, twice if once, once more if twice
 or more, and the bigram and trigram that it starts; and the logarithm of the abstract's length."""
@@ -52,8 +54,8 @@ class Inputs(NamedTuple):
 class Operations:
     """The few things that NumPy and torch spell differently."""
 
-    take: Callable[[Array, Array], Array]
-    """Rows by their indexes."""
+    add: Callable[[Array, Array, Array], Array]
+    """Rows, each plus the row of a table that its index names. It may change the first in place."""
     means: Callable[[Array, Groups], Array]
     """The mean row of each group."""
     relu: Callable[[Array], Array]
@@ -88,8 +90,8 @@ def forward(
 ) -> Array:
     """The `OUTPUTS` of each token. `extra` is added to the tokens' first states."""
     states = inputs.features @ (weights["features"] / ONE)
-    states += use.take(weights["terms"], inputs.terms)
-    states += use.take(weights["shapes"], inputs.shapes)
+    states = use.add(states, weights["terms"], inputs.terms)
+    states = use.add(states, weights["shapes"], inputs.shapes)
     states = use.relu(states if extra is None else states + extra)
     for block in range(blocks_of(weights)):
         states = states + use.relu(_listen(weights, block, states, inputs, use))
@@ -99,17 +101,19 @@ def forward(
 def _listen(
     weights: Mapping[str, Array], block: int, states: Array, inputs: Inputs, use: Operations
 ) -> Array:
-    def pooled(rows: Array, groups: Groups, name: str) -> Array:
-        return use.take(use.means(rows, groups) @ weights[f"{name}_{block}"], groups.members)
+    def add_pooled(to: Array, rows: Array, groups: Groups, name: str) -> Array:
+        return use.add(to, use.means(rows, groups) @ weights[f"{name}_{block}"], groups.members)
 
     sentences = use.means(states, inputs.sentences)
     context = sentences @ weights[f"sentence_{block}"] + weights[f"sentence_bias_{block}"]
-    context += pooled(sentences, inputs.passages, "passage")
+    context = add_pooled(context, sentences, inputs.passages, "passage")
     continues = inputs.passages.members[1:] == inputs.passages.members[:-1]
     context[1:] += (continues[:, None] * sentences[:-1]) @ weights[f"previous_{block}"]
     heard = states @ weights[f"self_{block}"]
-    heard += use.take(use.relu(context) @ weights[f"context_{block}"], inputs.sentences.members)
-    heard += pooled(states, inputs.stems, "stem")
+    heard = use.add(
+        heard, use.relu(context) @ weights[f"context_{block}"], inputs.sentences.members
+    )
+    heard = add_pooled(heard, states, inputs.stems, "stem")
     reach = 1 + block
     heard[reach:] += states[:-reach] @ weights[f"left_{block}"]
     heard[:-reach] += states[reach:] @ weights[f"right_{block}"]
@@ -146,7 +150,24 @@ def predict(weights: Mapping[str, Array], vocabulary: Integers, passage: Passage
 
 
 @compiled
-def _means(rows: NDArray[np.float32], members: Integers, count: int) -> NDArray[np.float32]:
+def _add(rows: _Rows, table: _Rows, indexes: Integers) -> _Rows:
+    for row, index in enumerate(indexes):
+        values, added = rows[row], table[index]
+        for column in range(len(values)):
+            values[column] += added[column]
+    return rows
+
+
+@compiled
+def _relu(rows: _Rows) -> _Rows:
+    values = rows.reshape(-1)
+    for index in range(len(values)):
+        values[index] = values[index] if values[index] > 0 else 0
+    return rows
+
+
+@compiled
+def _means(rows: _Rows, members: Integers, count: int) -> _Rows:
     sizes, means = np.zeros(count, np.float32), np.zeros((count, rows.shape[1]), np.float32)
     for group in members:
         sizes[group] += 1
@@ -157,8 +178,4 @@ def _means(rows: NDArray[np.float32], members: Integers, count: int) -> NDArray[
     return means
 
 
-NUMPY = Operations(
-    take=lambda rows, indexes: rows.take(indexes, axis=0),
-    means=lambda rows, groups: _means(rows, *groups),
-    relu=lambda rows: np.maximum(rows, np.float32(0), out=rows),
-)
+NUMPY = Operations(_add, lambda rows, groups: _means(rows, *groups), _relu)

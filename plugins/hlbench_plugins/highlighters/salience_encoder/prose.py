@@ -49,15 +49,16 @@ def write(sentences: Iterable[Sequence[str]], capitals: Capitals) -> Iterable[li
         opening = spaced = True
         for index, atom in enumerate(atoms):
             word, opens = capitals[atom], atom in _NO_SPACE_AFTER
-            before = ["", "", *atoms[max(index - 2, 0) : index]][-2:]
-            if _is_clitic(before[1], *atoms[index : index + 3]) or _is_digit_group(*before, atom):
+            earlier, before = ["", "", *atoms[max(index - 2, 0) : index]][-2:]
+            is_ending = _is_clitic(before, *atoms[index : index + 3])
+            if is_ending or _is_digit_group(earlier, before, atom):
                 word, spaced = word.lower(), False
-            elif _is_initial(before[0]) and before[1] == "." and _is_initial(atom):
+            elif _is_initial(earlier) and before == "." and _is_initial(atom):
                 word, spaced = word.upper() if printed[-2].isupper() else word.lower(), False
-            elif atom == "'" and before[1] in _ELIDED:
+            elif atom == "'" and before in _ELIDED:
                 opens, spaced = True, False
             elif atom in _QUOTES:
-                opens = _opens_quote(atom, before[1], open_quotes)
+                opens = _opens_quote(atom, before, open_quotes)
                 spaced &= opens
             elif opening and is_token(atom):
                 word, opening = word[0].upper() + word[1:], False
