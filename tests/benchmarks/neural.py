@@ -129,6 +129,27 @@ def whole_split(data, device="cuda", encoder=BERT):
     return prediction(data, device, None, encoder, alternative=False)
 
 
+def host(data, device="cpu", encoder=BERT):
+    """What `whole_split` asks of the host before the model runs, and of a card. Needs no card."""
+    import numpy as np
+
+    from hlbench import neural
+    from hlbench_plugins.highlighters.bert_joint import inputs, prediction
+
+    tokenizer = neural.load_tokenizer(encoder)
+
+    def batches_of(examples):
+        made = inputs.Inputs([example.document for example in examples], tokenizer, 512)
+        lengths = np.diff(made.bounds)
+        return [lengths[batch] for batch in neural.token_batches(lengths, prediction._CARD_TOKENS)]
+
+    seconds, batches = timed(
+        lambda part: in_shards(batches_of, part, prediction._CHUNK), load(data)
+    )
+    padded = sum(int(lengths.max()) * len(lengths) for lengths in batches)
+    return {"seconds": seconds, "batches": len(batches), "pieces_with_padding": padded}
+
+
 def training(data, device="cuda", documents=None, encoder=BERT, tokens=32_768):
     """Sentences a second in the second half of an epoch, in a full-size run's batches."""
     with trained(load(data, documents), encoder, device, 1, tokens) as checkpoint:
@@ -142,7 +163,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--device", default="cpu")
     parser.add_argument(
-        "--only", nargs="+", choices=["attention", "prediction", "whole_split", "training"]
+        "--only", nargs="+", choices=["attention", "prediction", "whole_split", "host", "training"]
     )
     arguments = parser.parse_args()
     on_card = arguments.device.startswith("cuda")
