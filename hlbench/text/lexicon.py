@@ -8,7 +8,8 @@ def _words(listed: str) -> frozenset[str]:
 #: Abbreviations that lead into what follows, so their full stop never ends a sentence.
 LEADING_ABBREVIATIONS = _words("""
     adm approx brig capt cf cmdr col cpl det dr e.g eq eqn eqs fig figs ft gen gov hon i.e insp lt
-    maj messrs mr mrs ms mt pp prof pvt rep reps resp rev sen sens sgt supp supt v viz vol vols vs
+    maj messrs mr mrs ms msgr mt pfc pp prof pvt rep reps resp rev sen sens sgt spc supp supt v viz
+    vol vols vs
 """)
 
 #: Abbreviations that may also be the last word of a sentence.

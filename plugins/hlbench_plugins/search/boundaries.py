@@ -25,7 +25,9 @@ _LONGEST_ASIDE = 20
 
 @compiled
 def skip_dateline(roles: Flags) -> int:
-    """How many words open the sentence as "Paris (Reuters) --" does."""
+    """How many words open the sentence as "Paris (Reuters) --" does, or a list's "2."."""
+    if len(roles) > 2 and roles[0] & r.NUMBER and roles[1] & r.STOP:
+        return 2
     for index in range(1, min(len(roles) - 1, _LONGEST_DATELINE)):
         if roles[index] & r.VERB:
             break
@@ -109,6 +111,8 @@ def find_ends(roles: Flags, verbs: NDArray[np.bool_], ahead: Flags) -> NDArray[n
                 ends[last] = here & (r.ADJUNCT | r.LOCATIVE) != 0 or dated != 0
             ends[last] &= not unsettled & r.PAIRING
             ends[last] &= not (unsettled & r.NEGATION and here & r.SUBORDINATOR)
+            is_since = here & r.SUBORDINATOR and here & r.ADVERB
+            ends[last] &= not (unsettled & r.RANKING and is_since)
         # "The first to win | in Paris" and "did not go | until May" mean something else when cut.
         if here & r.COORDINATOR or marks & r.PAUSE:
             unsettled &= ~(r.PAIRING | r.RANKING if marks & r.PAUSE else r.PAIRING)

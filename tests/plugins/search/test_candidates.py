@@ -53,6 +53,8 @@ def test_a_sentence_is_cut_at_its_clauses(sentence, expected):
         "If the dam breaks, the town will flood.",
         "They dug neat, tight rows of beans.",
         "She was the first woman to win gold in Paris.",
+        "They held the largest rally of any party since the war.",
+        "Nobody knows what happened to Pfc. Kelly Smith.",
         "He did not leave the party because of money.",
         "It is hard to argue that the plan worked.",
         "The town is 150 kilometres (93 miles) from the coast.",
@@ -62,6 +64,12 @@ def test_a_sentence_is_cut_at_its_clauses(sentence, expected):
 )
 def test_a_cut_that_would_break_or_change_the_sense_is_not_made(sentence):
     assert clauses(sentence) == [sentence]
+
+
+def test_the_number_of_a_list_item_is_left_out():
+    assert clauses("2. The hero had another name entirely") == [
+        "The hero had another name entirely"
+    ]
 
 
 def test_quotes_and_brackets_stay_in_pairs():
