@@ -52,7 +52,8 @@ class Desk:
             vars(self).pop("runner", None)  # it scores against the entry that is being replaced
         runner = self._runner_with(system) if is_reference else self.runner
         assembly.prepare(selection.catalog)
-        provenance = self._admit(assembly.provenance())
+        provenance = assembly.provenance()
+        self._check_provenance(provenance)
         outputs, speed = self._predict(system.title, assembly)
         found = evaluate(selection.corpus, outputs, provenance, runner.references)
         facts = {**board.presentation.facts.get(system.title, {}), **facts}
@@ -79,7 +80,7 @@ class Desk:
                 )
         return runner
 
-    def _admit(self, provenance: Provenance) -> Provenance:
+    def _check_provenance(self, provenance: Provenance) -> None:
         """Refuse a system that saw other text than the board's, or was trained on the board's."""
         check_coverage("it", provenance, self.board.suite.max_words)
         documents = self.session.selection.corpus.documents() if provenance.trained_on else ()
@@ -88,7 +89,6 @@ class Desk:
                 f"it was trained on {seen:,} of the board's documents, so the board "
                 "refuses it. Train it again without them."
             )
-        return provenance
 
     def _predict(self, title: str, assembly: Assembly) -> tuple[Outputs, float | None]:
         """The outputs, and the documents a second if all of them were computed now."""

@@ -10,8 +10,6 @@ import regex
 
 from hlbench.text import DANGLING_WORDS, STOP_WORDS, plain
 
-# Compiled code keeps these values, and numba notices only edits to a function's own file. After a
-# change here, or to a function that another file calls, delete this package's __pycache__.
 (
     WORD, DANGLING, NEEDS_MORE, NUMBER, UNSPACED, ENDS_IN_S,
     DETERMINER, PRONOUN, SUBJECT, ADVERB, LINK, TIME, DURATION, NEGATION, RANKING, AGENCY,

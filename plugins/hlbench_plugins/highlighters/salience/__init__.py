@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Annotated
 
-from threadpoolctl import threadpool_limits
-
 import hlbench
 from hlbench import Document, Pretrained, Provenance, Span, TrainingJob, checkpoints
 
@@ -25,9 +23,7 @@ class Salience(Selection):
     )
 
     def highlight(self, documents: Sequence[Document]) -> list[list[Span]]:
-        predict = partial(network.predict, *self._model)
-        with threadpool_limits(1, "blas"):  # the matrices are so small that threads only wait
-            return [self.select(document, predict) for document in documents]
+        return self.select_all(documents, partial(network.predict, *self._model))
 
     def provenance(self) -> Provenance:
         return self._checkpoint.provenance(unit=self.unit)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from hlbench import Bounds, Document, Span
 from hlbench.compiled import compiled
@@ -46,6 +47,13 @@ class Selection:
     budget: Annotated[int | None, "highlight up to this many words", Bounds(1)] = None
     spans: Annotated[int | None, "highlight up to this many spans", Bounds(1)] = None
     share: Annotated[float | None, "highlight up to this share of the words", Bounds(0, 1)] = None
+
+    def select_all(
+        self, documents: Sequence[Document], predict: Callable[[Passage], network.Array]
+    ) -> list[list[Span]]:
+        """The highlights of each document."""
+        with threadpool_limits(1, "blas"):  # the matrices are so small that threads only wait
+            return [self.select(document, predict) for document in documents]
 
     def select(self, document: Document, predict: Callable[[Passage], network.Array]) -> list[Span]:
         """The document's highlights, given a way to get the network's outputs for a section."""

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
-from threadpoolctl import threadpool_limits
-
 import hlbench
 from hlbench import Bounds, Document, Pretrained, Provenance, Span, TrainingJob, checkpoints
 
@@ -38,9 +36,7 @@ class SalienceEncoder(Selection):
     learning_rate: Annotated[float, "training: those layers' peak rate", Bounds(0, 1)] = 1e-4
 
     def highlight(self, documents: Sequence[Document]) -> list[list[Span]]:
-        predict = self._reader.predict
-        with threadpool_limits(1, "blas"):  # NumPy's waiting threads would slow torch's
-            return [self.select(document, predict) for document in documents]
+        return self.select_all(documents, self._reader.predict)
 
     def provenance(self) -> Provenance:
         own = self._checkpoint.provenance(unit=self.unit)
