@@ -5,33 +5,28 @@ through the profile. An ASCII piece is one token; another can be none (a dash) o
 clause).
 """
 
-import inspect
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
-from itertools import count
 from threading import Lock
 
 import numpy as np
 
 from hlbench.compiled import compiled
 from hlbench.rouge.arrays import Integers, has_few_tokens
-from hlbench.rouge.interning import PieceTable, cut
+from hlbench.rouge.interning import Pieces, PieceTable, cut
 from hlbench.rouge.profiles import Profile
 
-_TABLE_WORDS = 1 << 18  # room for about 130,000 distinct English words
+_MOST_BYTES = 3 << 20  # about 200,000 distinct English words
 
 
 class Encoder:
     """Remembers the tokens of the pieces that it has seen, and starts afresh when it is full."""
 
     def __init__(self, profile: Profile, stem: bool) -> None:
-        self._profile = profile
-        # A piece is stemmed only once, so the stemmer's own cache would only cost time.
-        self._stem: Callable[[str], str] = inspect.unwrap(profile.stem) if stem else str
+        self._profile, self._stem = profile, stem
         self._lock = Lock()
-        self._forget(_TABLE_WORDS)
+        self._forget()
 
     def encode(self, sentences: Iterable[str]) -> tuple[Integers, Integers]:
         """The sentences' tokens as small integers, and the bounds of the sentences among them.
@@ -39,42 +34,42 @@ class Encoder:
         Integers from different calls can't be compared.
         """
         lines = ["", *sentences, ""]
-        pieces = cut(self._profile.prepare("\n".join(lines)))
-        if len(pieces.line_bounds) >= len(lines):  # rare: a sentence has a newline of its own
+        pieces, line_bounds = cut(self._profile.prepare("\n".join(lines)))
+        if len(line_bounds) >= len(lines):  # rare: a sentence has a newline of its own
             return self.encode(line.replace("\n", " ") for line in lines[1:-1])
         with self._lock:
-            while (numbers := self._table.number(pieces)) is None:
-                self._forget(max(_TABLE_WORDS, PieceTable.words_for(pieces)))
+            if self._pieces.size > _MOST_BYTES:
+                self._forget()
+            numbers = self._pieces.number(pieces)
             self._spell_new_pieces()
             spellings, bounds = self._spellings, self._bounds
         starts = np.empty(len(numbers) + 1, np.int64)
         tokens = np.empty(_place(numbers, bounds, starts), np.int64)
         _spell_out(numbers, spellings, bounds, tokens)
-        return tokens, starts[pieces.line_bounds]
+        return tokens, starts[line_bounds]
 
-    def _forget(self, table_words: int) -> None:
-        self._table, self._mark = PieceTable(table_words), 0
-        self._token_ids: dict[str, int] = defaultdict(count().__next__)
+    def _forget(self) -> None:
+        self._pieces, self._tokens = PieceTable(), PieceTable()
+        self._spelled_size = 0
         # The tokens of piece n are spellings[bounds[n] : bounds[n + 1]].
         self._spellings: Integers = np.zeros(0, np.int64)
         self._bounds: Integers = np.zeros(1, np.int64)
 
     def _spell_new_pieces(self) -> None:
-        new, mark = self._table.since(self._mark)
-        if not new:
+        if not (new := self._pieces.since(self._spelled_size)):
             return
-        tokens: list[str] = []
+        words: list[bytes] = []
         sizes = np.ones(len(new), np.int64)
         done = 0
         for at in [at for at, piece in enumerate(new) if not piece.isascii()]:
-            words = self._profile.words(new[at])
-            tokens += new[done:at] + words
-            sizes[at], done = len(words), at + 1
-        stems = map(self._stem, tokens + new[done:])
-        spelled = np.fromiter(map(self._token_ids.__getitem__, stems), np.int64)
+            within = self._profile.words(new[at].decode())
+            words += [*new[done:at], *map(str.encode, within)]
+            sizes[at], done = len(within), at + 1
+        words += new[done:]
+        tokens = self._profile.stemmer.stem_all(words) if self._stem else b"\0".join(words)
+        spellings = np.concatenate([self._spellings, self._tokens.number(Pieces.of(tokens))])
         bounds = np.concatenate([self._bounds, self._bounds[-1] + sizes.cumsum()])
-        spellings = np.concatenate([self._spellings, spelled])
-        self._spellings, self._bounds, self._mark = spellings, bounds, mark
+        self._spellings, self._bounds, self._spelled_size = spellings, bounds, self._pieces.size
 
 
 encoder_for = cache(Encoder)

@@ -3,7 +3,7 @@
 A piece is a run of UTF-8 bytes between ASCII spaces and punctuation, with ASCII in lower case.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,58 +12,70 @@ from hlbench.compiled import compiled
 from hlbench.rouge.arrays import FEW_TOKENS, HALF_WORD, SPREAD, Integers, Words
 
 _WORD = 8  # bytes that are hashed and compared at once
+_FIRST_WORDS = 1 << 17  # room for about 65,000 English words; a power of two, as is the growth
+_GROWTH = 4
 _NEWLINE = ord("\n")
 _FOLD = bytes(byte if byte > 127 or chr(byte).isalnum() else 0 for byte in range(256)).lower()
-# Masks that keep the first 0 to 8 bytes of a word.
-_KEEP = (255 * np.tri(_WORD + 1, _WORD, -1, dtype=np.uint8)).view(np.uint64).ravel()
+# Masks that keep the first 0 to 16 bytes of two words.
+_KEEP = (255 * np.tri(2 * _WORD + 1, 2 * _WORD, -1, dtype=np.uint8)).view(np.uint64)
 
 
 class Pieces(NamedTuple):
-    """A text's pieces, and the lines that they are on."""
+    """The runs of bytes between zeros."""
 
     windows: Words
-    """The eight bytes from each position of the text, after its first newline."""
+    """The eight bytes from each position."""
     edges: Integers
     """The start and the end of each piece in turn."""
-    line_bounds: Integers
-    """How many pieces come before each newline."""
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        """Find the pieces."""
+        padded = np.frombuffer(b"".join([b"\0", data, bytes(2 * _WORD)]), np.uint8)
+        inside = padded != 0
+        windows = np.ndarray(len(data) + _WORD, np.uint64, padded, offset=1, strides=1)
+        return cls(windows, np.flatnonzero(inside[1:] != inside[:-1]))
 
 
-def cut(text: str) -> Pieces:
-    """Find the pieces of a text that starts and ends with a newline."""
+def cut(text: str) -> tuple[Pieces, Integers]:
+    """A text's pieces, and how many of them come before each newline."""
     raw = text.encode(errors="replace")
-    folded = np.frombuffer(raw.translate(_FOLD) + bytes(2 * _WORD), np.uint8)
-    inside = folded != 0
-    edges = np.flatnonzero(inside[1:] != inside[:-1])
+    pieces = Pieces.of(raw.translate(_FOLD))
     newlines = np.flatnonzero(np.frombuffer(raw, np.uint8) == _NEWLINE)
-    windows = np.ndarray(len(raw) + _WORD, np.uint64, folded, offset=1, strides=1)
-    return Pieces(windows, edges, np.searchsorted(edges, newlines) // 2)
+    return pieces, np.searchsorted(pieces.edges, newlines, side="right") // 2
 
 
 class PieceTable:
     """Numbers distinct pieces in order of first sight. Exact: it compares every byte."""
 
-    def __init__(self, words: int) -> None:
-        self._store = np.empty(words, np.uint64)
-        self._slots = np.zeros((1 << (words - 1).bit_length(), 2), np.int32)
-        self._filled = np.zeros(2, np.int64)
+    def __init__(self) -> None:
+        self._empty(_FIRST_WORDS)
 
-    @staticmethod
-    def words_for(pieces: Pieces) -> int:
-        """A size that is enough even if all the pieces are distinct."""
-        return len(pieces.windows) // _WORD + len(pieces.edges)
+    @property
+    def size(self) -> int:
+        """The bytes that the pieces take. It also marks a point for `since`."""
+        return _WORD * int(self._filled[1])
 
-    def number(self, pieces: Pieces) -> Integers | None:
-        """The number of each piece, or None if the table ran out of room."""
+    def number(self, pieces: Pieces) -> Integers:
+        """The number of each piece."""
         numbers = np.empty(len(pieces.edges) // 2, np.int64)
-        table = self._slots, self._store, self._filled
-        return numbers if _number(pieces.windows, pieces.edges, _KEEP, *table, numbers) else None
+        while not _number(*pieces, _KEEP, self._slots, self._store, self._filled, numbers):
+            known = Pieces.of(self._stored(0))
+            self._empty(_GROWTH * len(self._store))
+            self.number(known)
+        return numbers
 
-    def since(self, mark: int) -> tuple[list[str], int]:
-        """The pieces first seen after a mark (at first 0), in order, and the next mark."""
-        end = int(self._filled[1])
-        pieces = self._store[mark:end].tobytes().replace(b"\0", b" ").split()
-        return list(map(bytes.decode, pieces)), end
+    def since(self, size: int) -> list[bytes]:
+        """The pieces that have been added since the table had this size, in order."""
+        return self._stored(size).replace(b"\0", b" ").split()
+
+    def _stored(self, start: int) -> bytes:
+        return self._store.view(np.uint8)[start : self.size].tobytes()
+
+    def _empty(self, words: int) -> None:
+        self._store = np.empty(words, np.uint64)
+        self._slots = np.zeros((words, 2), np.int32)
+        self._filled = np.zeros(2, np.int64)
 
 
 @compiled(small=lambda _, edges, *__: len(edges) < 2 * FEW_TOKENS)
@@ -89,11 +101,11 @@ def _number(
         if free + size > len(store):
             return False
         # Nearly every piece fits two words, which are handled without a branch.
-        first = windows[start] & keep[min(length, _WORD)]
-        second = windows[start + _WORD] & keep[min(max(length - _WORD, 0), _WORD)]
+        first = windows[start] & keep[min(length, 2 * _WORD), 0]
+        second = windows[start + _WORD] & keep[min(length, 2 * _WORD), 1]
         key = first * SPREAD + second
         for word in range(2, size):
-            kept = keep[min(length - word * _WORD, _WORD)]
+            kept = keep[min(length - word * _WORD, _WORD), 0]
             store[free + word] = windows[start + word * _WORD] & kept
             key = (key ^ key >> HALF_WORD) * SPREAD + store[free + word]
         slot, same = np.int64((key ^ key >> HALF_WORD) * SPREAD >> HALF_WORD), False

@@ -1,10 +1,10 @@
 """Stemming as Perl ROUGE-1.5.5 does it with `-m`: WordNet's irregular forms, then Porter."""
 
-import re
 from functools import cache
 
 from hlbench.support.downloads import download
 from hlbench.text import porter
+from hlbench.text.porter import GAP, HAS_VOWEL, MEASURE_ABOVE_0, SHORT_SYLLABLE, Rule
 
 _REPOSITORY, _COMMIT = "andersjo/pyrouge", "3b6c415204dbc2c8360a01d92533441f4aae95eb"
 _FOLDER = "tools/ROUGE-1.5.5/data/WordNet-2.0-Exceptions"
@@ -17,27 +17,21 @@ _LISTS = {
     "verb.exc": "144dd8d21fab0b68839d1516ca4dbd1720f0d6ca58d04e7c35a5a6b8f8969991",
 }
 
-_SHORT = re.compile(porter.SHORT_SYLLABLE)
-_step_2 = porter.Rules(porter.STEP_2 | {"logi": "log"}, measure_above=0).apply
-_step_3 = porter.Rules(porter.STEP_3, measure_above=0).apply
-_step_4 = porter.Rules(porter.STEP_4, measure_above=1).apply
-_strip_ment = porter.Rules({"ment": ""}, measure_above=1).apply
-_strip_ent = porter.Rules({"ent": ""}, measure_above=1).apply
-
-
-def perl_stem(word: str) -> str:
-    """Stem a lower-case ASCII word; one of three characters or fewer is unchanged."""
-    if len(word) <= 3:
-        return word
-    if base := _irregular_forms().get(word):
-        return base
-    word = porter.strip_participle(porter.strip_plural(word), _SHORT, undouble_y=False)
-    if word[-1] == "y" and porter.has_vowel(word[:-1]):
-        word = word[:-1] + "i"
+_STEPS = (
+    porter.STEP_1A,
+    porter.STEP_1B,
+    [*porter.MEND_GAP, Rule(GAP, "e", SHORT_SYLLABLE)],
+    porter.CLOSE_GAP,
+    [Rule("y", "i", HAS_VOWEL)],
+    [*porter.STEP_2, Rule("logi", "log", MEASURE_ABOVE_0)],
+    porter.STEP_3,
     # Step 4 is three successive rules here, so a word can lose up to three suffixes in it.
-    word = _strip_ment(_step_4(_step_3(_step_2(word))))
-    word = _strip_ent(word) if word.endswith("ent") else porter.strip_ion(word)
-    return porter.tidy(word, _SHORT)
+    porter.STEP_4,
+    [porter.MENT],
+    [porter.ENT, *porter.ION],
+    [Rule("e", "", MEASURE_ABOVE_0, unless=SHORT_SYLLABLE)],
+    porter.STEP_5B,
+)
 
 
 @cache
@@ -47,4 +41,7 @@ def _irregular_forms() -> dict[str, str]:
         for name, sha256 in _LISTS.items()
     ]
     entries = (line.split() for text in lists for line in text.splitlines())
-    return {entry[0]: entry[1] for entry in entries}
+    return {entry[0]: entry[1] for entry in entries if entry and len(entry[0]) > 3}
+
+
+PERL_STEMMER = porter.Stemmer(_STEPS, _irregular_forms)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from hlbench.errors import UsageError
-from hlbench.rouge.perl_stemming import perl_stem
+from hlbench.rouge.perl_stemming import PERL_STEMMER
 from hlbench.rouge.unicode_words import unicode_words
 from hlbench.support.choices import PROFILES
-from hlbench.text import stemming
+from hlbench.text.porter import Stemmer
+from hlbench.text.stemming import STEMMER
 
 _ASCII_WORD = re.compile("[A-Za-z0-9]+")
 _TREEBANK_BRACKET = re.compile("-[lrLR][rscRSC][bB]-")
@@ -23,7 +24,7 @@ class Profile:
     """
 
     words: Callable[[str], list[str]]
-    stem: Callable[[str], str]
+    stemmer: Stemmer
     reads_treebank_brackets: bool = False
     ascii_only: bool = True
 
@@ -42,11 +43,9 @@ def _perl_words(text: str) -> list[str]:
 
 
 _BY_NAME = {
-    "unicode": Profile(
-        unicode_words, stemming.stem, reads_treebank_brackets=True, ascii_only=False
-    ),
-    "rouge-score": Profile(_rouge_score_words, stemming.stem),
-    "rouge155": Profile(_perl_words, perl_stem),
+    "unicode": Profile(unicode_words, STEMMER, reads_treebank_brackets=True, ascii_only=False),
+    "rouge-score": Profile(_rouge_score_words, STEMMER),
+    "rouge155": Profile(_perl_words, PERL_STEMMER),
 }
 
 
@@ -79,4 +78,4 @@ def tokenize(text: str, profile: str = "unicode", stem: bool = True) -> list[str
     """The tokens that ROUGE compares for this text."""
     rules = find_profile(profile)
     words = rules.words(rules.prepare(text))
-    return [rules.stem(word) for word in words] if stem else words
+    return list(map(rules.stemmer.stem, words)) if stem else words

@@ -1,9 +1,7 @@
 """The stemmer used throughout hlbench: Porter's, with the amendments of NLTK's default mode."""
 
-import re
-from functools import lru_cache
-
 from hlbench.text import porter
+from hlbench.text.porter import ENDS_IN_CONSONANT, GAP, MEASURE_ABOVE_0, ONE_LETTER, Rule
 
 _IRREGULAR = {
     "skies": "sky", "dying": "die", "lying": "lie", "tying": "tie", "news": "news",
@@ -11,51 +9,36 @@ _IRREGULAR = {
     "canning": "canning", "cannings": "canning", "howe": "howe", "proceed": "proceed",
     "exceed": "exceed", "succeed": "succeed",
 }  # fmt: skip
-_SHORT = re.compile(f"{porter.SHORT_SYLLABLE}|[aeiou][^aeiou]")
-_step_2 = porter.Rules(porter.STEP_2 | {"fulli": "ful"}, measure_above=0).apply
-_step_3 = porter.Rules(porter.STEP_3, measure_above=0).apply
-_step_4 = porter.Rules(porter.STEP_4 | {"ment": "", "ent": ""}, measure_above=1).apply
-# Most words end in none of a step's suffixes, which one look-up shows sooner than a call.
-_ENDINGS_2 = frozenset(suffix[-3:] for suffix in (*porter.STEP_2, "logi"))
-_ENDINGS_3 = frozenset(suffix[-3:] for suffix in porter.STEP_3)
-_ENDINGS_4 = frozenset(suffix[-2:] for suffix in (*porter.STEP_4, "ent"))
+_SHORT = porter.SHORT_SYLLABLE | porter.VOWEL_AND_CONSONANT
+_STEPS = (
+    [Rule("ies", "ie", ONE_LETTER)],
+    porter.STEP_1A,
+    [Rule("ied", "ie", ONE_LETTER)],
+    [*porter.STEP_1B, Rule("ied", "i")],
+    [
+        *porter.MEND_GAP,
+        Rule("y" + GAP, "", unless=ENDS_IN_CONSONANT, after="y"),
+        Rule(GAP, "e", _SHORT),
+    ],
+    porter.CLOSE_GAP,
+    [Rule("y", "i", ENDS_IN_CONSONANT, unless=ONE_LETTER)],
+    [Rule("alli", "al", MEASURE_ABOVE_0)],
+    [
+        *porter.STEP_2,
+        Rule("fulli", "ful", MEASURE_ABOVE_0),
+        Rule("ogi", "og", MEASURE_ABOVE_0, after="l"),
+    ],
+    porter.STEP_3,
+    [*porter.STEP_4, porter.MENT, porter.ENT, *porter.ION],
+    [Rule("e", "", MEASURE_ABOVE_0, unless=_SHORT)],
+    porter.STEP_5B,
+)
+STEMMER = porter.Stemmer(_STEPS, lambda: _IRREGULAR)
 
 
-@lru_cache(maxsize=1 << 17)
 def stem(word: str) -> str:
     """Stem a lower-case word as the rouge-score package does.
 
     Words of three characters or fewer, and words that are not ASCII, come back unchanged.
     """
-    if len(word) <= 3 or not word.isascii():
-        return word
-    if word in _IRREGULAR:
-        return _IRREGULAR[word]
-    if word[-1] == "s":  # step 1 keeps the "ie" of dies and died here
-        word = word[:-1] if len(word) == 4 and word[1:] == "ies" else porter.strip_plural(word)
-    if word[-1] in "dg":
-        if word[-3:] == "ied":
-            word = word[:-1] if len(word) == 4 else word[:-2]
-        else:
-            word = porter.strip_participle(word, _SHORT, undouble_y=True)
-    if word[-1] == "y" and len(word) > 2 and porter.ends_in_consonant(word[:-1]):
-        word = word[:-1] + "i"
-    ending = word[-3:]
-    if ending in _ENDINGS_2:
-        word = _shorten_double_suffix(word)
-        ending = word[-3:]
-    if ending in _ENDINGS_3:
-        word = _step_3(word)
-        ending = word[-3:]
-    if ending == "ion":
-        word = porter.strip_ion(word)
-    elif ending[-2:] in _ENDINGS_4:
-        word = _step_4(word)
-    return porter.tidy(word, _SHORT) if word[-1] in "el" else word
-
-
-def _shorten_double_suffix(word: str) -> str:
-    """Step 2, which here runs again after "alli" and measures the "l" of "logi" with the base."""
-    if word.endswith("logi"):
-        return word[:-1] if porter.measure_above_0(word[:-3]) else word
-    return _step_2(_step_2(word)) if word.endswith("alli") else _step_2(word)
+    return STEMMER.stem(word)

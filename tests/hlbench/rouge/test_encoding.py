@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hlbench.rouge import encoding, tokenize
+from hlbench.rouge import encoding, interning, tokenize
 from hlbench.rouge.profiles import find_profile
 from hlbench.support.choices import PROFILES
 
@@ -36,9 +36,16 @@ def test_long_words_that_differ_in_one_byte_stay_apart():
     assert_encodes_as_tokenize(encoder, [" ".join(words)] * 2, "unicode")
 
 
-def test_a_full_table_starts_afresh(monkeypatch):
-    monkeypatch.setattr(encoding, "_TABLE_WORDS", 16)
+@pytest.mark.parametrize("most_bytes", [100, 1 << 20])
+def test_a_full_table_grows_or_starts_afresh(monkeypatch, most_bytes):
+    monkeypatch.setattr(interning, "_FIRST_WORDS", 16)
+    monkeypatch.setattr(encoding, "_MOST_BYTES", most_bytes)
     encoder = encoding.Encoder(find_profile("unicode"), True)
     for count in (3, 8, 9, 200, 5, 400):
-        texts = [f"{count}x{number} shared" for number in range(count)]
+        texts = [f"{count}x{number} shared 今天{chr(0x4E00 + number)}" for number in range(count)]
         assert_encodes_as_tokenize(encoder, texts, "unicode")
+
+
+def test_an_irregular_form_of_two_words_is_one_token(shared):
+    encoder = encoding.Encoder(find_profile("rouge155"), True)
+    assert_encodes_as_tokenize(encoder, ["comics comic strip", "geese goose gooses"], "rouge155")

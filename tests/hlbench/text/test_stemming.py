@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 import pyarrow.parquet as pq
 import pytest
@@ -6,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
 
+from hlbench.compiled import forced
 from hlbench.text import porter
-from hlbench.text.stemming import stem
+from hlbench.text.stemming import STEMMER, stem
 
 NLTK = PorterStemmer()
-SUFFIXES = [*porter.STEP_2, *porter.STEP_3, *porter.STEP_4]
+SUFFIXES = [rule.suffix for rule in (*porter.STEP_2, *porter.STEP_3, *porter.STEP_4)]
 SUFFIXES += ["s", "ies", "ied", "ed", "eed", "ing", "y", "e", "ll", "logi", "fulli", "sion", "ment"]
 
 
@@ -39,3 +41,12 @@ def test_short_and_non_ascii_words_are_unchanged(word):
 
 def test_a_very_long_word_is_stemmed():
     assert stem("by" * 200_000 + "ization") == "by" * 200_000
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_many_words_at_once_get_the_same_stems(compile):
+    bases = ["", "a", "d", "hop", "hopp", "ayy", "syy", "gener", "na\u00efv", "x\u00b7"]
+    words = ["dying", "proceed", *map("".join, product(bases, SUFFIXES, ["", "s", "ed", "li"]))]
+    with forced(compile=compile):
+        stems = STEMMER.stem_all([word.encode() for word in words]).replace(b"\0", b" ")
+    assert stems.decode().split() == [expected(each) if each.isascii() else each for each in words]
