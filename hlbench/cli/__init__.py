@@ -1,6 +1,5 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
-import gc
 import io
 import logging
 import os
@@ -12,6 +11,7 @@ import click
 
 from hlbench.cli import cache, export, highlight, label, leaderboard, plugins, run, tasks, train
 from hlbench.errors import HlbenchError, UsageError
+from hlbench.support.garbage import rare_collections
 from hlbench.version import __version__
 
 
@@ -36,7 +36,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="hlbench")
 def main() -> None:
     """A benchmark suite for summary highlights."""
-    gc.set_threshold(100_000)  # a run makes millions of small objects, and hardly any cycles
+    click.get_current_context().with_resource(rare_collections())
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes on every system

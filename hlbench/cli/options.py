@@ -1,5 +1,7 @@
 """The options that several commands share. One that isn't given leaves a suite's value alone."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
@@ -140,4 +142,7 @@ def session_of(
     settings = given(options)
     suite, execution = configure(settings.pop("suite", None), settings)
     with redirect_stdout(sys.stderr), open_session(suite, execution, default_split) as session:
+        # Collecting at exit takes a fifth of a small run. Others' plugins may have files to close.
+        if all(plugin.bundled for plugin in session.registry.plugins):
+            atexit.register(gc.freeze)
         yield session if several_tasks else session.on_one_dataset()

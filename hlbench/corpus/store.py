@@ -142,6 +142,10 @@ class Corpus(Sequence[Example]):
         """Each example's document."""
         return (Document.unpack(packed.document) for packed in self.packed())
 
+    def abstracts(self) -> Iterator[tuple[tuple[str, ...], ...]]:
+        """Each example's references."""
+        return (_decode_references(packed.references) for packed in self.packed())
+
     def packed(self) -> Iterator[Packed]:
         """Each example as it is stored."""
         return (self._spool.read(entry.place) for entry in self._entries)

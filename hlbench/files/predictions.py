@@ -1,8 +1,6 @@
 """Read a system's stored output, and join it to the documents of a run."""
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -119,19 +117,6 @@ def _known_columns(*named: str | None) -> set[str]:
     return {key for name in names for key in top_columns(name)} - {""}
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Records hold no cycles, and searching them for some takes a third of the time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_collector_paused()
 def _join(
     path: Path | str,
     records: Iterator[Record],

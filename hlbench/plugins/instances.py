@@ -59,9 +59,12 @@ class PluginInstance:
         """Take an object that the caller built, as it is."""
         return cls(Blueprint(Plugin(kind, name, type(built), package=""), {}), built)
 
-    @cached_property
+    @property
     def guarded(self) -> Any:
-        """The plugin behind the checks of its contract."""
+        """The plugin behind the checks of its contract.
+
+        Keeping it here would make a cycle, and a model would outlive its row.
+        """
         guard = GUARDS.get(self.blueprint.plugin.kind, Guard)
         return guard(self.instance, self.name, self.results_store, self._watched, self._retry)
 

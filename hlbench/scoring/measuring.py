@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress, islice
+from typing import Any
 
 import numpy as np
 
 from hlbench.corpus.store import Corpus
+from hlbench.documents import Document
 from hlbench.errors import PluginError
 from hlbench.interfaces import Provenance
 from hlbench.plugins.guards import Columns, Item
@@ -16,7 +19,7 @@ from hlbench.predicting.outputs import Outputs
 from hlbench.predicting.predictor import Predictor
 from hlbench.scoring.evaluation import Evaluation, Score, ScoreKey, Values
 from hlbench.scoring.references import Reference
-from hlbench.summaries import Summary
+from hlbench.summaries import Prediction, Summary
 from hlbench.support.messages import progress
 from hlbench.text import count_words
 
@@ -33,6 +36,46 @@ class Measurement:
     metric: PluginInstance
 
 
+@dataclass
+class _Tally:
+    """What is known of predictions without any reference."""
+
+    words: list[int] = field(default_factory=list)
+    units: list[int] = field(default_factory=list)
+    texts: set[int] = field(default_factory=set)
+    """The positions of those that are text."""
+    counts: Counter[str] = field(default_factory=Counter)
+    shares: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, predictions: Sequence[Prediction], summaries: Sequence[Summary]) -> None:
+        for position, prediction in enumerate(predictions, len(self.units)):
+            if prediction.sentences:
+                self.texts.add(position)
+            if prediction.counts:
+                self.counts.update(prediction.counts)
+            for name, share in prediction.shares.items():
+                self.shares[name].append(share)
+        self.units += [len(each.spans or each.sentences) for each in predictions]
+        self.words += count_words(["\n".join(each.sentences) for each in summaries]).tolist()
+
+
+class _Documents(Sequence[Document]):
+    """Documents that are unpacked only if they are looked at, which ROUGE on text never does."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    @cached_property
+    def _unpacked(self) -> tuple[Document, ...]:
+        return tuple(self._corpus.documents())
+
+    def __len__(self) -> int:
+        return len(self._corpus)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._unpacked[index]
+
+
 def evaluate(
     corpus: Corpus,
     outputs: Outputs,
@@ -41,26 +84,15 @@ def evaluate(
     predictor: Predictor,
 ) -> Evaluation:
     """The cheap metrics share one pass over the documents. The others run like highlighters."""
-    counts: Counter[str] = Counter()
-    shares: dict[str, list[float]] = defaultdict(list)
-    units, texts = [], set()
-    for position, prediction in enumerate(outputs):
-        units.append(len(prediction.spans or prediction.sentences))
-        if prediction.sentences:
-            texts.add(position)
-        if prediction.counts:
-            counts.update(prediction.counts)
-        for name, share in prediction.shares.items():
-            shares[name].append(share)
     cheap = [each for each in measurements if each.metric.cheap]
-    found_cheaply, words = _in_one_pass(corpus, outputs, cheap)
+    found_cheaply, tally = _in_one_pass(corpus, outputs, cheap)
     scores: dict[ScoreKey, Values] = {}
     lower_is_better: set[Score] = set()
     for each in measurements:
         found = (
             found_cheaply.pop(0) if each.metric.cheap else _kept(corpus, outputs, each, predictor)
         )
-        for score, values in _joined(each.metric, found, len(corpus), texts).items():
+        for score, values in _joined(each.metric, found, len(corpus), tally.texts).items():
             if scores.setdefault((each.reference.name, *score), values) is not values:
                 raise PluginError(
                     f"two metrics give {'.'.join(score)}. Each measure must come from one metric."
@@ -70,13 +102,13 @@ def evaluate(
     return Evaluation(
         outputs=outputs,
         scores=scores,
-        words=words,
-        units=np.array(units, float),
+        words=np.array(tally.words, float),
+        units=np.array(tally.units, float),
         provenance=provenance,
         lower_is_better=frozenset(lower_is_better),
-        abstractive=bool(texts),
-        counts={name: count for name, count in counts.items() if count},
-        shares={name: float(np.mean(each)) for name, each in shares.items()},
+        abstractive=bool(tally.texts),
+        counts={name: count for name, count in tally.counts.items() if count},
+        shares={name: float(np.mean(each)) for name, each in tally.shares.items()},
     )
 
 
@@ -89,31 +121,38 @@ def narrowed(provenance: Provenance, corpus: Corpus) -> Provenance:
 
 def _in_one_pass(
     corpus: Corpus, outputs: Outputs, measurements: Sequence[Measurement]
-) -> tuple[list[_Found], Values]:
-    """Each measurement's scores, and each prediction's length."""
+) -> tuple[list[_Found], _Tally]:
+    """Each measurement's scores, and the tally of the predictions."""
     found: list[_Found] = [[] for _ in measurements]
-    words = []
-    references = {each.reference.name: each.reference for each in measurements}
-    golds = {name: reference.predictions() for name, reference in references.items()}
-    predictions = iter(outputs)
+    tally = _Tally()
+    references = {each.reference.name: each.reference.summaries(corpus) for each in measurements}
+    unread = iter(outputs)
     with progress("scoring", len(corpus)) as bar:
         for start in range(0, len(corpus), _DOCUMENTS_AT_ONCE):
-            examples = list(corpus[start : start + _DOCUMENTS_AT_ONCE])
-            documents = [example.document for example in examples]
-            batch = islice(predictions, len(examples))
-            summaries = list(map(Summary.from_prediction, documents, batch))
-            words.append(count_words(["\n".join(each.sentences) for each in summaries]))
-            alternatives = {
-                name: list(map(reference.of, examples, golds[name]))
-                for name, reference in references.items()
+            positions = range(len(corpus))[start : start + _DOCUMENTS_AT_ONCE]
+            documents = _Documents(corpus.subset(positions))
+            predictions = list(islice(unread, len(positions)))
+            summaries = [
+                Summary(each.sentences)
+                if each.spans is None
+                else Summary.from_spans(documents[index], each.spans)
+                for index, each in enumerate(predictions)
+            ]
+            tally.add(predictions, summaries)
+            batches = {
+                name: list(islice(each, len(positions))) for name, each in references.items()
             }
             for each, parts in zip(measurements, found, strict=True):
-                cases = zip(documents, summaries, alternatives[each.reference.name], strict=True)
-                if scored := {start + n: case for n, case in enumerate(cases) if case[2]}:
-                    columns = each.metric.guarded.score(*zip(*scored.values(), strict=True))
-                    parts.append((list(scored), columns))
-            bar.update(len(examples))
-    return found, np.concatenate(words).astype(float)
+                batch = batches[each.reference.name]
+                if scored := list(compress(positions, batch)):
+                    columns = each.metric.guarded.score(
+                        documents if all(batch) else tuple(compress(documents, batch)),
+                        tuple(compress(summaries, batch)),
+                        tuple(filter(None, batch)),
+                    )
+                    parts.append((scored, columns))
+            bar.update(len(positions))
+    return found, tally
 
 
 def _kept(
@@ -122,12 +161,14 @@ def _kept(
     metric, positions = measurement.metric, []
 
     def items() -> Iterator[Item]:
-        cases = zip(measurement.reference.summaries(corpus), outputs, strict=True)
-        for position, ((example, references), prediction) in enumerate(cases):
+        cases = zip(
+            corpus.documents(), outputs, measurement.reference.summaries(corpus), strict=True
+        )
+        for position, (document, prediction, references) in enumerate(cases):
             if references:
                 positions.append(position)
-                summary = Summary.from_prediction(example.document, prediction)
-                yield metric.guarded.item(example.document, summary, references)
+                summary = Summary.from_prediction(document, prediction)
+                yield metric.guarded.item(document, summary, references)
 
     with progress(metric.name, len(corpus)) as bar:
         results = predictor.run(metric, items(), bar.update).results

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import repeat
 from typing import Self
 
 from hlbench.corpus.store import Corpus
@@ -19,22 +18,19 @@ class Reference:
     own_rows: frozenset[str] = frozenset()
     """The rows that made it, which aren't ranked against it."""
 
-    def summaries(self, corpus: Corpus) -> Iterator[tuple[Example, list[Summary]]]:
-        """Each example with its alternative references. One that has none isn't scored."""
-        for example, prediction in zip(corpus, self.predictions(), strict=False):
-            yield example, self.of(example, prediction)
+    def summaries(self, corpus: Corpus) -> Iterator[list[Summary]]:
+        """Each example's alternative references. One that has none isn't scored."""
+        if self.outputs:
+            return map(self.of, corpus, self.outputs)
+        return map(self.of, corpus) if self.name == "spans" else map(_abstracts, corpus.abstracts())
 
-    def predictions(self) -> Iterator[Prediction | None]:
-        """What `of` takes with each example."""
-        return iter(self.outputs) if self.outputs else repeat(None)
-
-    def of(self, example: Example, prediction: Prediction | None) -> list[Summary]:
+    def of(self, example: Example, prediction: Prediction | None = None) -> list[Summary]:
         """The alternative references for one document."""
         if prediction:
             summary = Summary.from_prediction(example.document, prediction)
             return [summary] if any(summary.sentences) else []
         if self.name != "spans":
-            return [Summary(sentences) for sentences in example.references if any(sentences)]
+            return _abstracts(example.references)
         if not example.spans and not any(example.annotations):
             return []
         return [Summary.from_spans(example.document, example.spans or (), example.annotations)]
@@ -48,3 +44,7 @@ class Reference:
     def subset(self, indexes: Sequence[int]) -> Self:
         """The same for the documents at these positions."""
         return replace(self, outputs=self.outputs and self.outputs.subset(indexes))
+
+
+def _abstracts(references: Sequence[tuple[str, ...]]) -> list[Summary]:
+    return [Summary(sentences) for sentences in references if any(sentences)]

@@ -47,7 +47,7 @@ class Scorer:
         """Run and score a system, unless the cache has exactly this."""
         plugin, cache = system.build(), self.predictor.cache
         metrics = [each.metric for each in self._measurements]
-        if not all(each.reproducible for each in (plugin, *metrics)):
+        if cache.temporary or not all(each.reproducible for each in (plugin, *metrics)):
             return self._evaluate(system.title, plugin, refuse_trained)
         store = plugin.store(cache)
         catalog = plugin.imports and self.selection.catalog.fingerprint
@@ -194,7 +194,7 @@ class Scorer:
         metric = PluginInstance(metric.blueprint) if metric.reproducible else metric
         corpus = self.selection.corpus
         metric.context = fingerprint(corpus.fingerprint, reference.name, reference.outputs)
-        metric.read_references(each for _, each in reference.summaries(corpus) if each)
+        metric.read_references(filter(None, reference.summaries(corpus)))
         return metric
 
     def _metric(self, spec: Spec) -> PluginInstance:

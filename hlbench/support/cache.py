@@ -33,8 +33,10 @@ def cache_folder() -> Path:
 class Cache:
     """Values by key and item. The key names a computation, and the item what it was given."""
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, *, temporary: bool = False) -> None:
         self.folder = folder or cache_folder()
+        self.temporary = temporary
+        """Whether it ends with the run, so that only what stages share is worth keeping."""
         self.hits = 0
         self._warned = False
 
@@ -149,7 +151,7 @@ def open_cache(keep: bool) -> Iterator[Cache]:
         yield Cache()
     else:
         with TemporaryDirectory(prefix="hlbench-") as folder:
-            yield Cache(Path(folder))
+            yield Cache(Path(folder), temporary=True)
 
 
 def _opened(path: Path | str) -> sqlite3.Connection:

@@ -12,6 +12,7 @@ from hlbench.reports.report import Report, TaskReport
 from hlbench.scoring.people import PEOPLE
 from hlbench.scoring.rows import Row
 from hlbench.scoring.standings import primary_score
+from hlbench.support.garbage import rare_collections
 from hlbench.support.secrets import redact
 from hlbench.workflows.averaging import mean_row, runs_by_row
 from hlbench.workflows.objects import Objects, as_highlighter, names_of
@@ -47,7 +48,7 @@ def compare(systems: Systems = (), *, suite: str | Path | None = None, **setting
     It gives a `Report`, or with `task=` a `TaskReport`.
     """
     objects = Objects.take_from(settings)
-    with open_session(*configure(suite, settings)) as session:
+    with rare_collections(), open_session(*configure(suite, settings)) as session:
         return run(replace(session, objects=objects), systems)
 
 

@@ -76,13 +76,14 @@ class Session:
     @cached_property
     def selection(self) -> Selection:
         """The documents, read when first needed so that usage errors come at once."""
-        return select(
-            self.suite,
-            self.resolver,
-            self.default_split,
-            records=self.objects.records,
-            ids=self.objects.ids,
-        )
+        with self.predictor.cache.active():
+            return select(
+                self.suite,
+                self.resolver,
+                self.default_split,
+                records=self.objects.records,
+                ids=self.objects.ids,
+            )
 
     def systems(self, texts: Sequence[str], folder: str = ".") -> list[System]:
         """The rows that the specs make. Their relative paths start in `folder`."""

@@ -10,6 +10,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, ClassVar
 
+import msgspec
+
 import hlbench
 from hlbench import Document, Example, Span
 from hlbench.text import split_sentences
@@ -29,9 +31,15 @@ class Release(ABC):
         if split is None or split not in self.split_names:
             raise hlbench.UsageError(f"choose one of the splits {', '.join(self.split_names)}.")
         if split == "test":
-            return self.read(split)
-        tested = {example.document.content_hash for example in self.read("test")}
+            return iter(self._tested())
+        tested = {example.document.content_hash for example in self._tested()}
         return (one for one in self.read(split) if one.document.content_hash not in tested)
+
+    def _tested(self) -> list[Example]:
+        """The test split. Its files are pinned, so the code and the options decide it."""
+        key = hlbench.fingerprint(type(self), vars(self))
+        (plain,) = hlbench.remember(key, ["test"], lambda _: [list(self.read("test"))])
+        return msgspec.convert(plain, list[Example])
 
     @abstractmethod
     def read(self, split: str) -> Iterator[Example]:

@@ -94,3 +94,17 @@ def test_training_documents_are_found_by_their_text(cli, run_json, plugin_file, 
         "leaderboard", "b", "--new", *data, "--add", "mine", "--plugin", "mine.py", code=1
     )
     assert "trained on 1 of the documents" in refusal.stderr
+
+
+def test_a_model_is_freed_before_the_next_row_starts(plugin_file, towns):
+    source = """
+    import weakref
+    alive = weakref.WeakSet()
+    class Mine:
+        def __init__(self, size: int = 1):
+            alive.add(self)
+        def highlight(self, documents):
+            return [hlbench.Prediction((), counts={"models": len(alive)}) for _ in documents]
+    """
+    report = hlbench.compare("mine:size={1|2|3}", plugins=[plugin_file(source)], dataset=towns(1))
+    assert [row.evaluation.counts["models"] for row in report.rows] == [1, 1, 1]
