@@ -61,15 +61,15 @@ def run(
         check_replaceable(html, MARK)
         if out and html.suffix in (".json", ".jsonl", ".svg"):
             raise click.BadParameter("--out writes such files. Give the page a name in .html.")
-    failure = None
+    failure, given = None, comparing.listed(systems)
     with options.session_of(shared, several_tasks=True) as session:
         if out:
             for each in session.tasks.values() or [session]:
-                planned = comparing.plan_systems(each, systems)
+                planned = comparing.plan_systems(each, given)
                 titles = [system.title for system in planned]
                 check_folder(out, titles, each.inputs(planned), *each.suite.task)
         try:
-            report = comparing.run(session, systems)
+            report = comparing.run(session, given)
         except comparing.IncompleteRunError as error:
             if error.report is None:
                 raise

@@ -2,7 +2,7 @@
 
 import inspect
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 from hlbench.catalog import Catalog
 from hlbench.errors import HlbenchError, PluginError
-from hlbench.interfaces import Provenance
+from hlbench.interfaces import Described, Fingerprinted, Importing, Provenance
 from hlbench.plugins.blueprints import Blueprint, names_path
 from hlbench.plugins.guards import GUARDS, Guard
 from hlbench.plugins.options import options_of
@@ -93,7 +93,8 @@ class PluginInstance:
         if not self.reproducible:
             return uuid.uuid4().hex
         with blamed_on(self.name):
-            own = self.instance.fingerprint() if _has_hook(self.instance, "fingerprint") else ""
+            hook = _hook(self.instance, Fingerprinted.fingerprint)
+            own = hook() if hook else ""
         nested = [part.key for part in self._nested.values()]
         device = self.blueprint.values.get("device")
         return fingerprint(self.blueprint.plugin.factory, self.inputs, device, nested, own)
@@ -134,6 +135,11 @@ class PluginInstance:
         return declared or looks_up
 
     @property
+    def runs_in_workers(self) -> bool:
+        """A metric that has read all the references knows more than its spec can tell a worker."""
+        return self.reproducible and not self.cheap and not self.context
+
+    @property
     def reads_references(self) -> bool:
         """Whether it is a metric that must see all of a run's references before it scores."""
         has_hook = hasattr(self.instance, "read_references")
@@ -158,9 +164,9 @@ class PluginInstance:
         """The provenance of all its parts together."""
         found = [Provenance(oracle=self.blueprint.plugin.oracle)]
         for part in self.parts():
-            if _has_hook(part.instance, "provenance"):
+            if hook := _hook(part.instance, Described.provenance):
                 with part._running():
-                    found.append(part.instance.provenance())
+                    found.append(hook())
         return Provenance.together(found)
 
     def _watched(self) -> AbstractContextManager[None]:
@@ -186,15 +192,19 @@ def blamed_on(plugin: str) -> Iterator[None]:
         raise PluginError(f"{plugin} failed: {describe(error)}") from error
 
 
-def _has_hook(instance: object, name: str) -> bool:
-    """A helper that shares the hook's name, but needs arguments, is not the hook."""
-    return callable(method := getattr(instance, name, None)) and not _required(method)
+def _hook(instance: object, declared: Callable[..., object]) -> Any:
+    """The instance's own version of a protocol's method, or None.
+
+    A helper that shares the method's name, but needs another number of arguments, is not it.
+    """
+    method = getattr(instance, declared.__name__, None)
+    fits = callable(method) and len(_required(method)) == len(_required(declared)) - 1  # `self`
+    return method if fits else None
 
 
 def _serves_stored_results(instance: object) -> bool:
-    method = getattr(instance, "prepare", None)
-    required = _required(method) if callable(method) else []
-    takes_catalog = len(required) == 1 and "catalog" in str(required[0]).lower()
+    hook = _hook(instance, Importing.prepare)
+    takes_catalog = bool(hook) and "catalog" in str(_required(hook)[0]).lower()
     return takes_catalog and getattr(instance, "imports", True) is not False
 
 

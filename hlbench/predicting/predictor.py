@@ -30,6 +30,21 @@ _LOOKED_UP_TOGETHER = 2048
 _MAX_ATTEMPTS = 4
 
 
+class Job(NamedTuple):
+    """A highlighter or a metric, and what it is to run on."""
+
+    plugin: PluginInstance
+    items: Iterable[Item]
+
+
+class _Parcel(NamedTuple):
+    """A batch for a worker, and where its results are kept."""
+
+    assignment: Assignment
+    batch: Batch
+    store: Store
+
+
 class Run(NamedTuple):
     """Each document's packed result, and the speed if it could be measured."""
 
@@ -49,11 +64,9 @@ class Predictor:
         self, title: str, plugin: PluginInstance, corpus: Corpus, catalog: Catalog
     ) -> Outputs:
         """A highlighter's predictions."""
-        plugin.prepare(catalog)
-        if plugin.blueprint.plugin.oracle and corpus.without_abstract == len(corpus):
-            raise DataError("an oracle reads abstracts, and these documents have none.")
+        job = highlighting(plugin, corpus, catalog)
         with progress(title, len(corpus)) as bar:
-            results, speed = self.run(plugin, items_for(plugin, corpus), bar.update)
+            results, speed = self.run(*job, bar.update)
         return Outputs(results, None if plugin.imports else speed)
 
     def run(
@@ -69,9 +82,8 @@ class Predictor:
             store = plugin.results_store()
             batches = _batches(plugin, _missing(store, items, done, advance))
             finished: Iterable[tuple[Batch, list[bytes], float | None]]
-            # A metric that has read all the references knows more than its spec can tell a worker.
-            if self.executor and store and not plugin.context:
-                finished = self._in_workers(self.executor, plugin, store, batches)
+            if self.executor and store and plugin.runs_in_workers:
+                finished = _in_workers(self.executor, self._parcels(plugin, store, batches))
             else:
                 finished = self._here(plugin, batches)
             for batch, results, took in finished:
@@ -82,6 +94,19 @@ class Predictor:
         speed = _speed(plugin, timed, len(done))
         return Run([done[index] for index in range(len(done))], speed)
 
+    def run_together(self, title: str, jobs: Iterable[Job]) -> None:
+        """Have the workers fill the cache, each job starting before the last one has ended."""
+
+        def parcels() -> Iterator[_Parcel]:
+            for plugin, items in jobs:
+                if plugin.runs_in_workers and (store := plugin.results_store()):
+                    missing = _missing(store, items, {}, lambda _: None)
+                    yield from self._parcels(plugin, store, _batches(plugin, missing))
+
+        with self.cache.active(), progress(title) as bar:
+            for batch, _, _ in _in_workers(self.executor, parcels()) if self.executor else ():
+                bar.update(len(batch))
+
     def _here(
         self, plugin: PluginInstance, batches: Iterable[Batch]
     ) -> Iterator[tuple[Batch, list[bytes], float | None]]:
@@ -91,9 +116,9 @@ class Predictor:
             fair = number > 0 and self.cache.hits == hits
             yield batch, results, time.perf_counter() - start if fair else None
 
-    def _in_workers(
-        self, executor: Executor, plugin: PluginInstance, store: Store, batches: Iterator[Batch]
-    ) -> Iterator[tuple[Batch, list[bytes], None]]:
+    def _parcels(
+        self, plugin: PluginInstance, store: Store, batches: Iterable[Batch]
+    ) -> Iterator[_Parcel]:
         assignment = Assignment(
             kind=plugin.blueprint.plugin.kind,
             spec=plugin.blueprint.anchored().spec(),
@@ -104,14 +129,15 @@ class Predictor:
             key=plugin.key,
             generation=store.generation,
         )
-        try:
-            for batch, (results, reads) in _distribute(executor, assignment, batches):
-                store.note_reads(reads)  # the worker's cache may be on another machine
-                names = (digest(*item) for item in batch.values())
-                store.put(dict(zip(names, results, strict=True)))
-                yield batch, results, None
-        finally:
-            executor.release()
+        return (_Parcel(assignment, batch, store) for batch in batches)
+
+
+def highlighting(plugin: PluginInstance, corpus: Corpus, catalog: Catalog) -> Job:
+    """The job of running a highlighter on the corpus."""
+    plugin.prepare(catalog)
+    if plugin.blueprint.plugin.oracle and corpus.without_abstract == len(corpus):
+        raise DataError("an oracle reads abstracts, and these documents have none.")
+    return Job(plugin, items_for(plugin, corpus))
 
 
 def items_for(highlighter: PluginInstance, corpus: Corpus) -> Iterator[Item]:
@@ -172,34 +198,48 @@ def _speed(plugin: PluginInstance, timed: list[tuple[int, float]], total: int) -
     return Speed(float(f"{documents_per_second:.3g}"), hardware)
 
 
-def _distribute(
-    executor: Executor, assignment: Assignment, batches: Iterator[Batch]
-) -> Iterator[tuple[Batch, Finished]]:
-    """Results as they arrive. Few batches are under way at once, so that the corpus streams."""
-    running: dict[Future[Finished], tuple[Batch, int]] = {}
+def _in_workers(
+    executor: Executor, parcels: Iterator[_Parcel]
+) -> Iterator[tuple[Batch, list[bytes], None]]:
+    try:
+        for (_, batch, store), (results, reads) in _distribute(executor, parcels):
+            store.note_reads(reads)  # the worker's cache may be on another machine
+            names = (digest(*item) for item in batch.values())
+            store.put(dict(zip(names, results, strict=True)))
+            yield batch, results, None
+    finally:
+        executor.release()
 
-    def submit(batch: Batch, attempt: int) -> None:
-        running[executor.submit(assignment, list(batch.values()))] = batch, attempt
+
+def _distribute(
+    executor: Executor, parcels: Iterator[_Parcel]
+) -> Iterator[tuple[_Parcel, Finished]]:
+    """Results as they arrive. Few batches are under way at once, so that the corpus streams."""
+    running: dict[Future[Finished], tuple[_Parcel, int]] = {}
+
+    def submit(parcel: _Parcel, attempt: int) -> None:
+        running[executor.submit(parcel.assignment, list(parcel.batch.values()))] = parcel, attempt
 
     try:
         while True:
-            while len(running) < 2 * executor.workers and (batch := next(batches, None)):
-                submit(batch, 1)
+            while len(running) < 2 * executor.workers and (parcel := next(parcels, None)):
+                submit(parcel, 1)
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                batch, attempt = running.pop(future)
+                parcel, attempt = running.pop(future)
                 try:
-                    yield batch, executor.result(future)
+                    yield parcel, executor.result(future)
                 except WorkerLostError as error:
                     if attempt == _MAX_ATTEMPTS:
-                        first = Document.unpack(next(iter(batch.values()))[0])
+                        first = Document.unpack(next(iter(parcel.batch.values()))[0])
+                        name = parcel.assignment.spec.name
                         raise PluginError(
-                            f"workers died {_MAX_ATTEMPTS} times running {assignment.spec.name} "
+                            f"workers died {_MAX_ATTEMPTS} times running {name} "
                             f"near document '{first.id}'. "
                             "It may crash or run out of memory: try fewer --jobs."
                         ) from error
-                    submit(batch, attempt + 1)
+                    submit(parcel, attempt + 1)
     finally:
         for future in running:
             future.cancel()

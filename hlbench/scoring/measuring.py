@@ -1,7 +1,7 @@
 """Score one system's predictions against each reference, document by document."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, islice
@@ -13,10 +13,10 @@ from hlbench.corpus.store import Corpus
 from hlbench.documents import Document
 from hlbench.errors import PluginError
 from hlbench.interfaces import Provenance
-from hlbench.plugins.guards import Columns, Item
+from hlbench.plugins.guards import Columns, GuardedMetric
 from hlbench.plugins.instances import PluginInstance
 from hlbench.predicting.outputs import Outputs
-from hlbench.predicting.predictor import Predictor
+from hlbench.predicting.predictor import Job, Predictor
 from hlbench.scoring.evaluation import Evaluation, Score, ScoreKey, Values
 from hlbench.scoring.references import Reference
 from hlbench.summaries import Prediction, Summary
@@ -34,6 +34,16 @@ class Measurement:
 
     reference: Reference
     metric: PluginInstance
+
+    def job(self, corpus: Corpus, outputs: Outputs) -> Job:
+        """The job of scoring the documents that have a reference."""
+        cases = zip(corpus.documents(), outputs, self.reference.summaries(corpus), strict=True)
+        items = (
+            GuardedMetric.item(document, Summary.from_prediction(document, prediction), references)
+            for document, prediction, references in cases
+            if references
+        )
+        return Job(self.metric, items)
 
 
 @dataclass
@@ -158,20 +168,10 @@ def _in_one_pass(
 def _kept(
     corpus: Corpus, outputs: Outputs, measurement: Measurement, predictor: Predictor
 ) -> _Found:
-    metric, positions = measurement.metric, []
-
-    def items() -> Iterator[Item]:
-        cases = zip(
-            corpus.documents(), outputs, measurement.reference.summaries(corpus), strict=True
-        )
-        for position, (document, prediction, references) in enumerate(cases):
-            if references:
-                positions.append(position)
-                summary = Summary.from_prediction(document, prediction)
-                yield metric.guarded.item(document, summary, references)
-
+    metric = measurement.metric
+    positions = list(compress(range(len(corpus)), measurement.reference.summaries(corpus)))
     with progress(metric.name, len(corpus)) as bar:
-        results = predictor.run(metric, items(), bar.update).results
+        results = predictor.run(*measurement.job(corpus, outputs), bar.update).results
     return [(positions, metric.guarded.columns(results))]
 
 

@@ -14,7 +14,7 @@ from hlbench.plugins.registry import RESERVED_NAMES
 from hlbench.plugins.specs import Spec, parse_spec
 from hlbench.plugins.systems import System, systems_of
 from hlbench.predicting.outputs import Outputs
-from hlbench.predicting.predictor import Predictor
+from hlbench.predicting.predictor import Job, Predictor, highlighting
 from hlbench.scoring.budgets import within_budget
 from hlbench.scoring.evaluation import Evaluation
 from hlbench.scoring.measuring import Measurement, evaluate, narrowed
@@ -65,11 +65,23 @@ class Scorer:
         corpus = self.selection.corpus
         if corpus.empty_documents == len(corpus) and not outputs.has_text:
             raise DataError(f"{self.selection.name} has no articles, so only text can be scored.")
-        if self.suite.budget:
-            outputs = within_budget(corpus, outputs, self.suite.budget)
-        provenance = narrowed(provenance, corpus)
+        outputs, provenance = self._within_budget(outputs), narrowed(provenance, corpus)
         with self.predictor.cache.active():
             return evaluate(corpus, outputs, provenance, self._measurements, self.predictor)
+
+    def highlighter_job(self, system: System, *, refuse_trained: bool = False) -> Job:
+        """What `evaluate` will ask of the system."""
+        plugin = system.build()
+        self._admit(plugin, refuse_trained)
+        return highlighting(plugin, self.selection.corpus, self.selection.catalog)
+
+    def metric_jobs(self, system: System) -> list[Job]:
+        """What `evaluate` will then ask of the metrics that workers can run."""
+        measurements = [each for each in self._measurements if each.metric.runs_in_workers]
+        if not measurements:
+            return []
+        outputs = self._within_budget(self.predict(system)[0])
+        return [each.job(self.selection.corpus, outputs) for each in measurements]
 
     def people(self) -> Evaluation | None:
         """People's agreement with each other, if several marked the spans that are scored."""
@@ -117,6 +129,10 @@ class Scorer:
         return outputs, plugin.provenance()
 
     def _evaluate(self, title: str, plugin: PluginInstance, refuse_trained: bool) -> Evaluation:
+        self._admit(plugin, refuse_trained)
+        return self.score(*self._predict(title, plugin))
+
+    def _admit(self, plugin: PluginInstance, refuse_trained: bool) -> None:
         plugin.prepare(self.selection.catalog)
         corpus = self.selection.corpus
         if refuse_trained and (seen := narrowed(plugin.provenance(), corpus).trained_on):
@@ -124,7 +140,10 @@ class Scorer:
                 f"it was trained on {len(seen):,} of the documents that are scored here, so it is "
                 "refused. Train it again without them."
             )
-        return self.score(*self._predict(title, plugin))
+
+    def _within_budget(self, outputs: Outputs) -> Outputs:
+        budget = self.suite.budget
+        return within_budget(self.selection.corpus, outputs, budget) if budget else outputs
 
     def _reference(self, text: str) -> Reference:
         reference = Reference(text) if text in RESERVED_NAMES else self._made_by_system(text)

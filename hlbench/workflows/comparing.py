@@ -1,6 +1,6 @@
 """Compare systems: the Python side of `hlbench run`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,8 +17,11 @@ from hlbench.support.secrets import redact
 from hlbench.workflows.averaging import mean_row, runs_by_row
 from hlbench.workflows.objects import Objects, as_highlighter, names_of
 from hlbench.workflows.session import Session, configure, open_session
+from hlbench.workflows.spreading import Spreader
 
 Systems: TypeAlias = str | Iterable[object] | Mapping[str, object]
+Given: TypeAlias = Sequence[tuple[str | None, object]]
+"""Systems with the names of their rows. A spec that has no name gives its rows their own."""
 
 DEFAULT_SYSTEMS = ("salience", "lead", "lexrank", "random", "oracle-sentence", "oracle-segment")
 PEOPLE_SYSTEMS = ("marker", "salience", "bm25", "lead", "lexrank", "random")
@@ -49,23 +52,22 @@ def compare(systems: Systems = (), *, suite: str | Path | None = None, **setting
     """
     objects = Objects.take_from(settings)
     with rare_collections(), open_session(*configure(suite, settings)) as session:
-        return run(replace(session, objects=objects), systems)
+        return run(replace(session, objects=objects), listed(systems))
 
 
-def run(session: Session, given: Systems) -> Report | TaskReport:
+def run(session: Session, given: Given) -> Report | TaskReport:
     """Run the systems on the session's dataset, or on each of its tasks."""
-    if not isinstance(given, str | Mapping) and isinstance(given, Iterable):
-        given = list(given)
     if not session.tasks:
         return _run_systems(session, plan_systems(session, given))
     session.check_no_dataset()
     plans = {task: plan_systems(each, given) for task, each in session.tasks.items()}
+    spread = Spreader([(each, plans[task]) for task, each in session.tasks.items()])
     reports: dict[str, Report] = {}
     failed_tasks: dict[str, HlbenchError] = {}
     failures: dict[str, HlbenchError] = {}
     for task, each in session.tasks.items():
         try:
-            reports[task] = _run_systems(each, plans[task])
+            reports[task] = _run_systems(each, plans[task], spread)
         except UsageError:
             raise
         except IncompleteRunError as error:
@@ -82,27 +84,37 @@ def run(session: Session, given: Systems) -> Report | TaskReport:
     return report
 
 
-def plan_systems(session: Session, given: Systems) -> list[System]:
+def listed(systems: Systems) -> Given:
+    """The systems in one form, however the caller gave them."""
+    if isinstance(systems, Mapping):
+        return [(str(title), system) for title, system in systems.items()]
+    several = isinstance(systems, Iterable) and not isinstance(systems, str)
+    each_of = list(systems) if several else [systems]
+    names = iter(names_of([each for each in each_of if not isinstance(each, str)]))
+    return [(None if isinstance(each, str) else next(names), each) for each in each_of]
+
+
+def plan_systems(session: Session, given: Given) -> list[System]:
     """The suite's systems and then those given, or else the default set."""
     suite = session.suite
     systems = session.systems(suite.systems, suite.folder_of("systems"))
-    if isinstance(given, Mapping):
-        systems += [_named(session, str(title), system) for title, system in given.items()]
-    else:
-        listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        names = iter(names_of([each for each in listed if not isinstance(each, str)]))
-        for system in listed:
-            if isinstance(system, str):
-                systems += session.systems([system])
-            else:
-                systems.append(_named(session, next(names), system))
+    for title, system in given:
+        if title is None:
+            systems += session.systems([str(system)])
+        else:
+            systems.append(_named(session, title, system))
     check_titles(systems)
     on_people = suite.task and "abstract" not in suite.against
     return systems or session.systems(PEOPLE_SYSTEMS if on_people else DEFAULT_SYSTEMS)
 
 
-def _run_systems(session: Session, systems: Sequence[System]) -> Report:
-    """Evaluate each system in turn. One that fails doesn't stop the others."""
+def _run_systems(
+    session: Session, systems: Sequence[System], before: Callable[[str], None] = lambda _: None
+) -> Report:
+    """Evaluate each system in turn. One that fails doesn't stop the others.
+
+    `before` is told the title of each system that is about to run.
+    """
     suite = session.suite
     planned = runs_by_row(systems, suite.average)
     if suite.baseline and suite.baseline not in planned:
@@ -112,12 +124,12 @@ def _run_systems(session: Session, systems: Sequence[System]) -> Report:
     scorer, corpus = session.scorer(systems), session.selection.corpus
     references, signature = scorer.references, scorer.signature
     divisions = subsets_by(corpus, suite.by) if suite.by else {}
-    on_test_task = bool(suite.task) and session.selection.split == "test"
     found: dict[str, Row] = {}
     failures: dict[str, HlbenchError] = {}
     for system in systems:
+        before(system.title)
         try:
-            evaluation = scorer.evaluate(system, refuse_trained=on_test_task)
+            evaluation = scorer.evaluate(system, refuse_trained=session.on_test_task)
         except HlbenchError as error:
             failures[system.title] = error
             continue

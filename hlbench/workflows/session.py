@@ -85,6 +85,11 @@ class Session:
                 ids=self.objects.ids,
             )
 
+    @property
+    def on_test_task(self) -> bool:
+        """Whether it scores a task's test split, which no system may have been trained on."""
+        return bool(self.suite.task) and self.selection.split == "test"
+
     def systems(self, texts: Sequence[str], folder: str = ".") -> list[System]:
         """The rows that the specs make. Their relative paths start in `folder`."""
         return systems_of(replace(self.resolver, folder=Path(folder)), texts)

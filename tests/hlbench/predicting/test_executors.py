@@ -86,3 +86,83 @@ def test_ray_gives_a_gpu_to_a_system_with_a_device_and_builds_it_once(
     counts = report["mine"].evaluation.counts
     assert counts["on a GPU"] == 50
     assert counts["on a loaded model"] >= 40
+
+
+MEETING = """
+import os, time
+from pathlib import Path
+
+def meet(stage, document):
+    '''Whether the other task's only document is being worked on at the same time.'''
+    if os.getpid() == {parent}:
+        return 0
+    Path(__file__).with_name(f"{{stage}}-{{document.id}}").touch()
+    deadline = time.monotonic() + 60
+    while len(list(Path(__file__).parent.glob(f"{{stage}}-*"))) < 2:
+        if time.monotonic() > deadline:
+            return 0
+        time.sleep(0.01)
+    return 1
+
+class Mine:
+    def highlight(self, documents):
+        counts = {{"met": meet("highlighting", documents[0])}}
+        return [hlbench.Prediction(each.sentences[:1], counts=counts) for each in documents]
+
+class Picky:
+    def highlight(self, documents):
+        return [[(0, 5 if each.id == "north" else 999)] for each in documents]
+
+class Met:
+    def score(self, documents, predictions, references):
+        return {{"met": {{"score": [meet("scoring", each) for each in documents]}}}}
+
+class Town:
+    def __init__(self, name: str):
+        self.name = name
+    def splits(self):
+        return ["test"]
+    def examples(self, split):
+        document = hlbench.Document(self.name, f"The {{self.name}} woke early. Nobody minded.")
+        yield hlbench.Example(document, (("A town woke early.",),))
+
+@hlbench.hookimpl(specname="register_highlighters")
+def register_highlighters_too(register):
+    register("picky", Picky)
+
+@hlbench.hookimpl
+def register_metrics(register):
+    register("met", Met)
+
+@hlbench.hookimpl
+def register_datasets(register):
+    register("town", Town)
+
+@hlbench.hookimpl
+def register_tasks(register):
+    facts = dict(group="abstracts", description="", documents=1, source="", terms="", citation="")
+    for name in ("north", "south"):
+        register(name, hlbench.Task(dataset=f"town:{{name}}", **facts))
+"""
+
+
+def test_tasks_and_their_metrics_run_at_the_same_time(cli, plugin_file, workers):
+    plugin = plugin_file(MEETING.format(parent=os.getpid()))
+    on_tasks = ["--task", "north", "--task", "south", "--plugin", plugin]
+    report = hlbench.compare(
+        "mine",
+        task=["north", "south"],
+        metrics="met",
+        plugins=[plugin],
+        executor=workers[1],
+        jobs=2,
+    )
+    for task in ("north", "south"):
+        evaluation = report[task]["mine"].evaluation
+        assert evaluation.counts == {"met": 1}
+        assert evaluation.scores["abstract", "met", "score"].tolist() == [1]
+
+    command = ["run", "picky", "lead", "oracle-sentence", *on_tasks, "--no-cache"]
+    spread, alone = cli(*command, *workers, code=1), cli(*command, code=1)
+    assert "picky on south" in spread.stderr
+    assert (spread.stdout, spread.stderr) == (alone.stdout, alone.stderr)

@@ -7,7 +7,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from hlbench import Document, Example, Summary, UsageError
+from hlbench import Document, Example, Span, Summary, UsageError
+from hlbench.support.cache import Cache
 from hlbench.testing import assert_conforms
 from hlbench_plugins.datasets.releases import Release, conversation
 from hlbench_plugins.highlighters.lead import Lead
@@ -55,6 +56,23 @@ def score(system, name, examples):
     return np.nanmean(
         [kappas(one, [spans], [one.annotations]) for one, spans in zip(test, outputs, strict=True)]
     )
+
+
+def test_a_test_split_is_parsed_once_and_comes_back_whole():
+    document = Document("a", "One two. Three four.", breaks=(9,), query="Why?")
+    people = ((Span(0, 3),), (Span(0, 8),))
+    given = [Example(document, (("One.", "Two."),), annotations=people, group="g")]
+    reads = []
+
+    class Counted(Release):
+        def read(self, split):
+            reads.append(split)
+            return iter(given)
+
+    with Cache().active():
+        first, second = list(Counted().examples("test")), list(Counted().examples("test"))
+    assert repr(first) == repr(second) == repr(given)
+    assert reads == ["test"]
 
 
 def test_a_tested_text_is_left_out_of_training():
