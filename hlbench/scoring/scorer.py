@@ -69,11 +69,12 @@ class Scorer:
         with self.predictor.cache.active():
             return evaluate(corpus, outputs, provenance, self._measurements, self.predictor)
 
-    def highlighter_job(self, system: System, *, refuse_trained: bool = False) -> Job:
-        """What `evaluate` will ask of the system."""
-        plugin = system.build()
+    def highlighter_jobs(self, system: System, *, refuse_trained: bool = False) -> list[Job]:
+        """What `evaluate` will ask of the system, if workers can run it."""
+        if not (plugin := system.build()).runs_in_workers:
+            return []
         self._admit(plugin, refuse_trained)
-        return highlighting(plugin, self.selection.corpus, self.selection.catalog)
+        return [highlighting(plugin, self.selection.corpus, self.selection.catalog)]
 
     def metric_jobs(self, system: System) -> list[Job]:
         """What `evaluate` will then ask of the metrics that workers can run."""

@@ -37,8 +37,9 @@ class Spreader:
             if system.title == title and isinstance(system.source, Blueprint)
         ]
         highlighters = (
-            scorer.highlighter_job(system, refuse_trained=session.on_test_task)
+            job
             for session, scorer, system in runs
+            for job in scorer.highlighter_jobs(system, refuse_trained=session.on_test_task)
         )
         with suppress(HlbenchError):
             predictor.run_together(title, highlighters)

@@ -1,8 +1,8 @@
 """Times every stage beside its best alternative, in one run, and prints a Markdown table.
 
-    python tests/benchmarks DATA [--only STAGE...] [--inputs NAME...] [--device cuda]
+    python tests/benchmarks DATA [--only STAGE...] [--inputs NAME...] [--device cuda] [--cpu-time]
 
-DATA holds cnndm/, cnndm-outputs/ and scitldr/. Run it on an idle machine.
+DATA holds cnndm/, cnndm-outputs/ and scitldr/. Run it on an idle machine, or add --cpu-time.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from pathlib import Path
 import inputs
 import stages
 from hlbench.support.hardware import describe_hardware
-from timing import Row, in_fresh_process
+from timing import Row, in_fresh_process, use_cpu_time
 
 
 def main():
@@ -21,7 +21,10 @@ def main():
     parser.add_argument("--only", nargs="+", choices=stages.ALL, default=stages.ALL)
     parser.add_argument("--inputs", nargs="+", choices=inputs.NAMES, default=inputs.USUAL)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--cpu-time", action="store_true")
     options = parser.parse_args()
+    if options.cpu_time:
+        use_cpu_time()
     data = options.data.absolute()
     print(f"{describe_hardware()}\n\n{Row.HEADER}")
     with tempfile.TemporaryDirectory() as scratch:

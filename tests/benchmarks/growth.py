@@ -1,15 +1,15 @@
 """How time and memory grow with a document's size, for each plugin that needs no download.
 
-python tests/benchmarks/growth.py DATA
+python tests/benchmarks/growth.py DATA [--cpu-time]
 """
 
+import argparse
 import json
-import sys
 import tempfile
 import tracemalloc
 from pathlib import Path
 
-from timing import clocked
+from timing import clocked, use_cpu_time
 
 SIZES = (10_000, 100_000)
 RUNS = {
@@ -68,7 +68,13 @@ def measure(system, settings, text, folder):
 
 
 def main():
-    small, large = (documents(Path(sys.argv[1]), size) for size in SIZES)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cpu-time", action="store_true")
+    options = parser.parse_args()
+    if options.cpu_time:
+        use_cpu_time()
+    small, large = (documents(options.data, size) for size in SIZES)
     print("| system | prose | no punctuation | one word repeated |\n| --- | --: | --: | --: |")
     with tempfile.TemporaryDirectory() as scratch:
         for system, settings in RUNS.items():

@@ -12,6 +12,12 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 _MAXRSS_A_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
+_CPU_TIME = "HLBENCH_BENCHMARK_CPU_TIME"
+
+
+def use_cpu_time():
+    """Count CPU time from now on, in child processes too. Other programs disturb that less."""
+    os.environ[_CPU_TIME] = "1"
 
 
 class Timing(NamedTuple):
@@ -49,9 +55,10 @@ def _seconds(seconds):
 
 def clocked(function, *arguments):
     """The seconds that a call takes, and its result."""
-    started = time.perf_counter()
+    clock = time.process_time if _CPU_TIME in os.environ else time.perf_counter
+    started = clock()
     result = function(*arguments)
-    return time.perf_counter() - started, result
+    return clock() - started, result
 
 
 def in_fresh_process(job, *arguments):
@@ -97,7 +104,10 @@ def _process(arguments, repeat, environment):
         process.returncode = status
         if status:
             raise RuntimeError(f"{arguments} failed")
-        return Timing(time.perf_counter() - started, usage.ru_maxrss / _MAXRSS_A_MEGABYTE)
+        seconds = time.perf_counter() - started
+        if _CPU_TIME in os.environ:
+            seconds = usage.ru_utime + usage.ru_stime
+        return Timing(seconds, usage.ru_maxrss / _MAXRSS_A_MEGABYTE)
 
     return _best(once) if repeat else once()
 

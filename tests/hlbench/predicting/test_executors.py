@@ -96,7 +96,7 @@ def meet(stage, document):
     '''Whether the other task's only document is being worked on at the same time.'''
     if os.getpid() == {parent}:
         return 0
-    Path(__file__).with_name(f"{{stage}}-{{document.id}}").touch()
+    Path(__file__).with_name(f"{{stage}}-{{document.id}}").touch(exist_ok=False)  # only once
     deadline = time.monotonic() + 60
     while len(list(Path(__file__).parent.glob(f"{{stage}}-*"))) < 2:
         if time.monotonic() > deadline:
