@@ -124,51 +124,51 @@ def prediction(data, device="cpu", documents=64, encoder=BERT):
     return compared(len(examples), seconds, timed(plain, examples)[0], sentences=sentences)
 
 
-def marker_encoder(data, device="cpu", documents=64):
-    return _encoder(
-        "marker-encoder", "cross-encoder/ms-marco-MiniLM-L6-v2", data, device, documents
-    )
+def marker_encoder(data, device="cpu", documents=32):
+    from hlbench_plugins.highlighters.marker_encoder import MarkerEncoder
+
+    return _encoder(MarkerEncoder(device=device), data, documents)
 
 
 def salience_encoder(data, device="cpu", documents=16):
-    return _encoder("salience-encoder", "facebook/bart-large-cnn", data, device, documents)
+    from hlbench_plugins.highlighters.salience_encoder import SalienceEncoder
+
+    return _encoder(SalienceEncoder(device=device), data, documents)
 
 
-def _encoder(system, model, data, device, documents):
+def _encoder(highlighter, data, documents):
     """The whole highlighter, beside its encoder alone on the same windows, in float32."""
     import torch
-    from transformers import AutoModel
 
-    from hlbench import compiled, locate
-    from hlbench.workflows.highlighting import build
+    from hlbench import compiled, neural
 
-    highlighter = build(system, device=device).guarded
-    network = AutoModel.from_pretrained(locate(model)).to(device)
-    network = network.get_encoder() if network.config.is_encoder_decoder else network
+    device = highlighter.device
+    network = neural.encoder_half(neural.load_model(highlighter._checkpoint)).to(device)
     padding, windows = network.config.pad_token_id, []
 
     def note_windows(module, inputs):
         if getattr(module, "num_embeddings", 0) == network.config.vocab_size:
-            windows.extend(row[: row.ne(padding).nonzero().max() + 1] for row in inputs[0])
+            windows.extend(row[: row.nonzero().max() + 1] for row in inputs[0])  # we pad with 0
 
     def ours(examples):
         windows.clear()
         with compiled.forced(compile=True):
-            return highlighter.predict([example.document for example in examples])
+            return highlighter.highlight([example.document for example in examples])
 
     @torch.inference_mode()
-    def plain(examples):
-        rows = windows[: 2 if len(examples) == 2 else None]
+    def plain(rows):
         for at in range(0, len(rows), 8):
             ids = torch.nn.utils.rnn.pad_sequence(rows[at : at + 8], True, padding)
-            network(input_ids=ids, attention_mask=ids != padding).last_hidden_state[
-                :, 0, 0
-            ].tolist()
+            states = network(input_ids=ids, attention_mask=ids != padding).last_hidden_state
+            states[:, 0, 0].tolist()
 
     warm_up, *examples = load(data, documents + 1)
     with torch.nn.modules.module.register_module_forward_pre_hook(note_windows):
         seconds, _ = timed(ours, examples, [warm_up])
-    return compared(len(examples), seconds, timed(plain, examples)[0], windows=len(windows))
+    plain(windows[:1])
+    started = clock()
+    plain(sorted(windows, key=len))
+    return compared(len(examples), seconds, clock() - started, windows=len(windows))
 
 
 def bertscore(data, device="cpu", documents=16, model=ROBERTA):
