@@ -29,7 +29,6 @@ from hlbench.plugins.registry import Registry
 SHAPES = {  # any other plugin that takes a model gets BERT-base's
     "attention": "t5-small",
     "embedding": "minilm",
-    "marker-encoder": "minilm",
     "salience-encoder": "bart-large",
     "seq2seq": "bart-large",
     "bertscore": "roberta-large",

@@ -40,7 +40,7 @@ PRETRAINED = {"attention": "t5", "embedding": "bert", "seq2seq": "bart", "bertsc
 TRAINED = {
     "bert-joint": "encoder={encoder}",
     "salience-encoder": "encoder={encoder}",
-    "marker-encoder": "encoder={encoder},rank=2",
+    "marker-encoder": "encoder={encoder}",
     "pointer-generator": "embedding=16,hidden=16",
     "qasumm": "embedding=16,hidden=16",
 }

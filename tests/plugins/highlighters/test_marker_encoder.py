@@ -11,9 +11,12 @@ from hlbench_plugins.highlighters.marker import Marker
 from hlbench_plugins.highlighters.marker_encoder import MarkerEncoder
 
 pytestmark = pytest.mark.slow
-pytest.importorskip("torch")
+torch = pytest.importorskip("torch")
+
+from safetensors.torch import save_file  # noqa: E402
 
 from hlbench import neural  # noqa: E402
+from hlbench_plugins.highlighters.marker_encoder.network import Head  # noqa: E402
 from hlbench_plugins.highlighters.marker_encoder.windows import Windows  # noqa: E402
 
 MODEL = Marker()._model
@@ -51,7 +54,7 @@ def test_windows_hold_every_token_once_at_its_own_piece(tiny_model, words):
 
 def test_it_learns_from_annotations(cli, marked_notes, tiny_model):
     path, note, wanted = marked_notes
-    system = f"marker-encoder:encoder={tiny_model('bert')},rank=2"
+    system = f"marker-encoder:encoder={tiny_model('bert')}"
     cli("train", system, "--dataset", path, "--epochs", 25, "--out", "own")
     document = Document("", note)
     (spans,) = MarkerEncoder(checkpoint="own", unit="sentence", share=0.15).highlight([document])
@@ -60,9 +63,29 @@ def test_it_learns_from_annotations(cli, marked_notes, tiny_model):
     assert MarkerEncoder(checkpoint="own").highlight(asked) == Marker().highlight(asked)
 
 
+def test_a_head_from_an_older_checkpoint_rates_a_sentence_by_itself(tiny_model, tmp_path):
+    newer = {"centre", "spread", "context", "relevance"}
+    stored = {name: each for name, each in Head(8).state_dict().items() if name not in newer}
+    save_file(stored, tmp_path / "head")
+    head = Head(8).eval()
+    head.load(tmp_path / "head")
+    windows = Windows(neural.load_tokenizer(str(tiny_model("bert"))), 512)
+    (item,) = windows.items(MODEL.describe(Document("", STORY)), None, "span", [0])
+    batch = neural.Batch.of(item, torch.device("cpu"))
+    states = torch.randn(1, 1 + len(item["places"]), 8, generator=torch.manual_seed(0))
+    logits, answers = head(batch, states)
+
+    first = item["sentences"] == 0
+    tokens = torch.nn.functional.gelu(head.states(states[0, 1:]) + head.signs(batch["signs"][0]))
+    main_points = (head.token(tokens[first]) + head.sentence(tokens[first].mean(0)))[:, 0] - 1
+    torch.testing.assert_close(logits[first], main_points)
+    torch.testing.assert_close(answers, head.answers(states[0, 0]))
+    assert torch.equal(head.states.weight, stored["states.weight"])
+
+
 def test_the_shipped_weights_are_small():
     folder = Path(marker_encoder.__file__).with_name("weights")
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 3_500_000
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 2_000_000
 
 
 def test_it_answers_in_other_words_and_knows_when_it_cannot(shipped):
@@ -88,3 +111,9 @@ def test_another_language_is_left_to_marker(shipped):
     )
     documents = [Document("", text), Document("", text, query="паром")]
     assert shipped.highlight(documents) == Marker().highlight(documents)
+
+
+def test_a_share_of_a_long_text_is_left_to_marker(shipped):
+    documents = [Document("", " ".join([STORY] * 80), query="What did the inspectors find?")]
+    judged = shipped._reader.judge(documents, MarkerEncoder(share=0.2))
+    np.testing.assert_array_equal(next(judged).logits, MODEL.judge(documents[0], "span").logits)

@@ -1,4 +1,4 @@
-"""The words that people would highlight, by `marker` and a small tuned encoder."""
+"""The words that people would highlight, by `marker` and a pretrained encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _SHIPPED = Path(__file__).with_name("weights")
 
 @dataclass(kw_only=True)
 class MarkerEncoder(Marking):
-    """What people would highlight, with or without a query, by `marker` and a small encoder."""
+    """What people would highlight, with or without a query, by `marker` and an encoder."""
 
     labels: ClassVar[str] = "spans"
 
@@ -33,13 +33,17 @@ class MarkerEncoder(Marking):
     ] = "auto"
     encoder: Annotated[
         Pretrained | None,
-        "training: a BERT-like model; none means cross-encoder/ms-marco-MiniLM-L6-v2",
+        "training: a BERT-like model; none means deepset/roberta-base-squad2",
     ] = None
     base: Annotated[
         Pretrained | None, "training: the checkpoint of marker to build on, if not the shipped"
     ] = None
-    rank: Annotated[int, "training: the rank of the adapters", Bounds(1)] = 16
-    learning_rate: Annotated[float, "training: the adapters' peak rate", Bounds(0, 1)] = 6e-4
+    layers: Annotated[
+        int | None,
+        "training: how many of the encoder's layers to use; none means all, or 10 of the default's",
+        Bounds(1),
+    ] = None
+    learning_rate: Annotated[float, "training: the peak learning rate", Bounds(0, 1)] = 1.5e-3
 
     def highlight(self, documents: Sequence[Document]) -> list[list[Span]]:
         return list(map(self.mark, self._reader.judge(documents, self)))

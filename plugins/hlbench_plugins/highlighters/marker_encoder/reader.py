@@ -14,12 +14,14 @@ from ..marker.clues import Unit, purpose_of
 from ..marker.marking import Marking
 from ..marker.model import Judgement, Model
 from ..salience.network import Array
-from .network import HEAD_WEIGHTS, Network, padded_length
+from .network import HEAD_WEIGHTS, Head, batches_of, encode
 from .windows import Windows
 
 _LEAST_ANSWER = 0.0
 _WINDOWS_A_QUERY = 12
 _BATCHES_AT_ONCE = 32
+_FIRST_STAND_INS = {"word": "key words", "span": "main points", "sentence": "main points"}
+"""Those of a checkpoint that names none."""
 
 
 class _Waiting(NamedTuple):
@@ -39,11 +41,17 @@ class Reader:
     def __init__(self, checkpoint: Checkpoint, device: str, precision: str) -> None:
         self._device, self._base = neural.choose_device(device), Model.read(checkpoint)
         self._settings, size = checkpoint.settings, checkpoint.settings["window"]
-        self._windows = Windows(neural.load_tokenizer(checkpoint), size)
+        self._windows = Windows(
+            neural.load_tokenizer(checkpoint),
+            size,
+            self._settings.get("stand_ins", _FIRST_STAND_INS),
+        )
         self._at_once = _BATCHES_AT_ONCE * neural.batch_tokens(self._device) // size
-        encoder = neural.for_prediction(neural.load_model(checkpoint), self._device, precision)
-        self._network = Network(encoder).to(self._device).eval()
-        neural.load_weights(checkpoint, HEAD_WEIGHTS, self._network.head)
+        self._encoder = neural.for_prediction(
+            neural.load_model(checkpoint), self._device, precision
+        )
+        self._head = Head(self._encoder.config.hidden_size).to(self._device).eval()
+        self._head.load(checkpoint.path(HEAD_WEIGHTS))
 
     def judge(self, documents: Iterable[Document], options: Marking) -> Iterator[Judgement | None]:
         """A judgement of each document, in order. Windows of several documents share batches."""
@@ -70,11 +78,13 @@ class Reader:
         return purpose not in self._settings.get("untaught", ())
 
     def _choose_windows(self, judgement: Judgement, options: Marking) -> list[int]:
-        """All of them, or for a query those where `marker` looks for the answer."""
+        """All of them, or in a long text with a query those where `marker` looks for the answer."""
         description = judgement.description
         count = len(self._windows.parts(description))
-        if judgement.query:
-            share = options.share or (options.budget or 0) / len(description.document.word_offsets)
+        if judgement.query and count > _WINDOWS_A_QUERY:
+            if (options.share or 0) * count > 1:
+                return []  # the task is then to find whole passages, and `marker` compares them all
+            share = (options.budget or 0) / len(description.document.word_offsets)
             count = max(_WINDOWS_A_QUERY, math.ceil(1.5 * share * count))
         return self._windows.promising(description, judgement.logits, count)
 
@@ -89,19 +99,14 @@ class Reader:
     @torch.inference_mode()
     def _read(self, items: list[dict[str, Any]]) -> list[_Reading]:
         def compute(indexes: neural.Indexes) -> list[_Reading]:
-            batch = [items[index] for index in indexes]
-            logits, answers = self._network(neural.Batch.of_many(batch, self._device))
-            stops = np.cumsum([len(item["places"]) for item in batch])
+            batch = neural.Batch.of_many([items[index] for index in indexes], self._device)
+            logits, answers = self._head(batch, encode(self._encoder, batch))
+            stops = np.cumsum([len(items[index]["places"]) for index in indexes])
             return list(map(_Reading, np.split(logits.numpy(force=True), stops), answers.tolist()))
 
-        lengths = [padded_length(len(item["pieces"])) for item in items]
-        # More padding would change how sums are rounded, and a CPU is kept busy without it.
-        batches = neural.token_batches(
-            lengths, neural.batch_tokens(self._device), padded=self._device.type != "cpu"
-        )
         readings = {
             index: reading
-            for indexes, computed in neural.map_batches(compute, batches)
+            for indexes, computed in neural.map_batches(compute, batches_of(items, self._device))
             for index, reading in zip(indexes.tolist(), computed, strict=True)
         }
         return [readings[index] for index in range(len(items))]

@@ -1,8 +1,9 @@
-"""Tune low-rank adapters of an encoder, and a head, on what people marked."""
+"""Train a head on what people marked. The encoder is frozen, so it reads each window only once."""
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -17,25 +18,29 @@ from ..marker.learning import hide_units, marking_loss
 from ..marker.lessons import Lesson, lessons_of, parts_of
 from ..marker.queries import Query
 from ..salience.learning import Item, facts
-from .network import HEAD_WEIGHTS, LENGTH_STEP, Network
-from .windows import Windows
+from ..salience.network import Array
+from .network import HEAD_WEIGHTS, LENGTH_STEP, Head, batches_of, encode
+from .windows import STAND_INS, Windows
 
 if TYPE_CHECKING:
     from . import MarkerEncoder
 
-_DEFAULT_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_DEFAULT_ENCODER, _DEFAULT_LAYERS = "deepset/roberta-base-squad2", 10
 _WINDOW = 384
-_TUNED_LAYERS = 2 / 3
-_BATCH_TOKENS = 1280
-_HEAD_RATE = 2e-3
+_BATCH_TOKENS = 1800
+_WINDOWS_AT_ONCE = 256
+_STANDARD_WINDOWS = 128
+_ENCODED = "pieces", "types", "places"
 _FEW_FOREIGN = 0.05
-_WINDOWS_A_QUERY = 4
+_FEW_WINDOWS = 4
+_LONG_WEIGHT = 0.25
+"""Of a longer text with a query only one window is read, and it counts this much."""
 _BURIED, _POINTED = 0.03, 0.05
-_MISMATCHED = 0.1
+_MISMATCHED = 0.3
 """The share of the queries that are also put to a document that doesn't answer them."""
-_MISMATCHED_WEIGHT = 4.0
+_MISMATCHED_WEIGHT = 1.5
 _MOST_COVERAGE = 0.7
-_ANSWERING_WEIGHT = 0.03
+_ANSWERING_WEIGHT = 0.05
 
 
 def train(options: "MarkerEncoder", job: TrainingJob, name: str) -> None:
@@ -43,43 +48,35 @@ def train(options: "MarkerEncoder", job: TrainingJob, name: str) -> None:
     if options.checkpoint:
         raise UsageError("training starts from an encoder. Write encoder=... for checkpoint=...")
     encoder_name, source = options.encoder or _DEFAULT_ENCODER, marker.open_checkpoint(options.base)
-    encoder = neural.load_encoder(encoder_name, dropout=0.0)
+    layers = options.layers or (None if options.encoder else _DEFAULT_LAYERS)
+    encoder = neural.load_encoder(encoder_name, layers=layers).requires_grad_(False)
     tokenizer, base = neural.load_tokenizer(encoder_name), marker.Model.read(source)
-    recorded = {option: getattr(options, option) for option in ("base", "rank", "learning_rate")}
+    recorded = {option: getattr(options, option) for option in ("base", "layers", "learning_rate")}
     draft = checkpoints.begin(job, name, {**recorded, "encoder": encoder_name}, builds_on=source)
     if draft.finished:
         return
     size = min(_WINDOW, neural.window_of(encoder) // LENGTH_STEP * LENGTH_STEP)
-    windows = Windows(tokenizer, size)
-
-    def build() -> Network:
-        neural.add_adapters(
-            encoder, options.rank, math.ceil(_TUNED_LAYERS * len(neural.layers_of(encoder)))
-        )
-        neural.round_frozen(encoder, neural.fast_dtype(neural.choose_device(job.device)))
-        return Network(encoder)
-
+    windows, device = Windows(tokenizer, size), neural.choose_device(job.device)
+    neural.save_encoder(draft, encoder, tokenizer, base=encoder_name)
+    encoder = neural.for_prediction(encoder, device, options.precision)
     lessons = augmented(lessons_of(job, "train", base.describe), job.seed, _BURIED, _POINTED)
-    held_out = lessons_of(job, "validation", base.describe)
-    network, outcome = neural.fit(
-        build,
-        loss,
-        neural.Items(items_of(lessons, windows, base, job.seed)),
-        neural.Items(items_of(held_out, windows, base, job.seed)),
-        draft,
-        neural.Recipe(
-            options.learning_rate,
-            _BATCH_TOKENS,
-            epochs=2,
-            rates={"head": _HEAD_RATE},
-            weight_decay=0.05,
-            checks=1,
-        ),
+    taught, held_out = (
+        neural.Items(_with_states(items_of(each, windows, base, job.seed), encoder, device))
+        for each in (lessons, lessons_of(job, "validation", base.describe))
     )
-    neural.save_encoder(draft, network.encoder, tokenizer, base=encoder_name)
-    neural.save_weights(draft, HEAD_WEIGHTS, network.head, half=True)
+
+    def build() -> Head:
+        head = Head(encoder.config.hidden_size)
+        step = math.ceil(len(taught) / _STANDARD_WINDOWS)
+        sample = taught.batch(np.arange(0, len(taught), step), torch.device("cpu"))
+        head.standardise(_states_of(sample)[sample.masks["states"]].float())
+        return head
+
+    recipe = neural.Recipe(options.learning_rate, _BATCH_TOKENS, weight_decay=0.1, checks=1)
+    head, outcome = neural.fit(build, loss, taught, held_out, draft, recipe)
+    neural.save_weights(draft, HEAD_WEIGHTS, head, half=True)
     base.write(draft)
-    settings = {"window": size, **_limits(job, base)}
+    settings = {"window": size, "stand_ins": STAND_INS, **_limits(job, base)}
     draft.finish(settings, {"encoder": encoder_name, **facts(job, outcome)}, outcome)
 
 
@@ -107,9 +104,10 @@ def items_of(
         description, query, unit = lesson.description, lesson.query, lesson.unit
         parts = windows.parts(description)
         read = list(range(len(parts)))
-        if query and len(parts) > _WINDOWS_A_QUERY:
+        if query and len(parts) > _FEW_WINDOWS:
             logits = base.logits(description, find_clues(description, query, unit))
-            read = windows.promising(description, logits, _WINDOWS_A_QUERY)
+            read = windows.promising(description, logits, 1)
+            lesson = lesson._replace(weight=_LONG_WEIGHT * lesson.weight)
         sampled = dict(lesson.sample([parts[window] for window in read], random))
         items = windows.items(description, query, unit, [read[index] for index in sampled])
         for item, labels in zip(items, sampled.values(), strict=True):
@@ -127,10 +125,28 @@ def items_of(
                 yield {**item, **labels, **refusal}
 
 
-def loss(network: Network, batch: neural.Batch) -> torch.Tensor:
+def _with_states(items: Iterator[Item], encoder: Any, device: torch.device) -> Iterator[Item]:
+    """The items with the encoder's states, in half precision and two to an integer."""
+
+    @torch.no_grad()
+    def compute(indexes: neural.Indexes) -> Array:
+        read = [{name: some[index][name] for name in _ENCODED} for index in indexes]
+        return encode(encoder, neural.Batch.of_many(read, device)).half().numpy(force=True)
+
+    while some := list(islice(items, _WINDOWS_AT_ONCE)):
+        for indexes, states in neural.map_batches(compute, batches_of(some, device)):
+            for index, rows in zip(indexes, states.view(np.int32), strict=True):
+                yield some[index] | {"states": rows[: 1 + np.size(some[index]["places"])]}
+
+
+def _states_of(batch: neural.Batch) -> torch.Tensor:
+    return batch["states"].to(torch.int32).view(torch.float16)
+
+
+def loss(head: Head, batch: neural.Batch) -> torch.Tensor:
     """The cross-entropy of the marks, and a little of whether the window answers its query."""
-    if network.training:
+    if head.training:
         hide_units(batch["signs"])
-    logits, answers = network(batch)
+    logits, answers = head(batch, _states_of(batch))
     answering = binary_cross_entropy_with_logits(answers, batch["answers"], batch["answers_weight"])
     return marking_loss(logits, batch) + _ANSWERING_WEIGHT * answering

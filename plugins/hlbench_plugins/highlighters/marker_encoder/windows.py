@@ -1,5 +1,6 @@
 """What the encoder reads: runs of sentences, each with the query in front."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,7 +20,8 @@ from ..salience.network import Array, chances
 SIGNS = CLUES + FEATURES
 """How many numbers describe a token, beside the encoder's state."""
 
-_STAND_IN = {"word": "key words", "span": "main points", "sentence": "main points"}
+_MAIN_POINT = "What is the main point?"
+STAND_INS = {"word": "key words", "span": _MAIN_POINT, "sentence": _MAIN_POINT}
 """What takes the place of the query where there is none."""
 
 
@@ -35,8 +37,10 @@ class _Layout(NamedTuple):
 class Windows:
     """Divides documents into windows of at most `size` pieces, the query's included."""
 
-    def __init__(self, tokenizer: WordPieces, size: int) -> None:
-        self._tokenizer = tokenizer
+    def __init__(
+        self, tokenizer: WordPieces, size: int, stand_ins: Mapping[str, str] = STAND_INS
+    ) -> None:
+        self._tokenizer, self._stand_ins = tokenizer, stand_ins
         pair = tokenizer.tokenizer.encode("?", "?")
         self._ids, self._types = np.array(pair.ids, np.int32), np.array(pair.type_ids, np.int32)
         self._slots = [pair.sequence_ids.index(sequence) for sequence in (0, 1)]
@@ -59,7 +63,7 @@ class Windows:
     ) -> list[dict[str, NDArray[np.generic]]]:
         """What the network takes of each of those windows."""
         layout, clues = self._layout(description), find_clues(description, query, unit)
-        words = Document("", query.text if query else _STAND_IN[unit]).words
+        words = Document("", query.text if query else self._stand_ins[unit]).words
         asked = self._tokenizer.split(words).ids[: self._query_room]
         features = np.concatenate([inputs.features for inputs in description.inputs])
         first_slot, second_slot = self._slots
