@@ -9,7 +9,7 @@ import inspect
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
@@ -18,7 +18,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 import xxhash
 
-__all__ = ["compiled"]
+__all__ = ["at_once", "compiled"]
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -114,3 +114,17 @@ class _Compiled:
 @cache
 def _source_hash(folder: Path) -> str:
     return xxhash.xxh32_hexdigest(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py")))))
+
+
+class _AtOnce(_Compiled):
+    def __call__(self, count: int) -> Iterable[Any]:
+        return [slice(count)]
+
+
+@partial(_AtOnce, small=None)
+def at_once(count: int) -> Iterable[Any]:
+    """`range(count)` for a compiled loop whose turns don't depend on each other.
+
+    Uncompiled, the loop takes one turn, with a slice of all the indexes, and so is as fast as NumPy.
+    """
+    return range(count)

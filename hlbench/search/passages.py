@@ -63,7 +63,8 @@ class Passage:
     @cached_property
     def tokens(self) -> Tokens:
         """The tokens, whose `words` count from the passage's first."""
-        return find_tokens(self.written)
+        offsets = self.document.word_offsets[self.words.start : self.words.stop]
+        return find_tokens(self.document.text, offsets)
 
     @cached_property
     def sentences(self) -> Integers:

@@ -44,6 +44,8 @@ _LISTED = {word: kind for kind, words in _LISTS.items() for word in words.split(
 
 def kind_of(word: str) -> int:
     """The kind of a word or a mark, out of context and in any case."""
+    if word.isascii() and word.isalnum():  # as most are
+        return _LISTED.get(word.lower(), CONTENT)
     word = plain(word).lower()
     if word.endswith("n't"):
         return NEGATION

@@ -7,9 +7,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from hlbench.search.tokens import find
+
 from ..salience.network import Array
 from .description import Description
-from .queries import KINDS, Query, find
+from .queries import KINDS, Query
 
 Unit: TypeAlias = Literal["word", "span", "sentence"]
 

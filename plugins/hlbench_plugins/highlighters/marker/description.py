@@ -8,12 +8,12 @@ import numpy as np
 
 from hlbench import Document
 from hlbench.search import Passage, sections
-from hlbench.search.tokens import LENGTHS, SHAPES, Integers
+from hlbench.search.tokens import LENGTHS, SHAPES, Integers, find
 
 from ...repeated_texts import once_per_text
 from ..salience import network
 from ..salience.network import Array
-from .queries import Rarities, find, function_stems
+from .queries import Rarities, function_stems
 
 _LEAST_ENGLISH = 0.75
 _BENEFIT_OF_DOUBT = 3

@@ -10,7 +10,7 @@ import numpy as np
 
 from hlbench import Document
 from hlbench.search import whole
-from hlbench.search.tokens import Integers
+from hlbench.search.tokens import Integers, find
 from hlbench.text import STOP_WORDS
 
 from ..salience.network import Array
@@ -88,12 +88,6 @@ def parse(text: str | None, rarities: Rarities) -> Query | None:
     kept = np.sort(np.argsort(-values, kind="stable")[:_MOST_TERMS])
     kinds = [bool(kind.search(text)) for kind in _KINDS]
     return Query(text, stems, terms[kept], values[kept], kinds)
-
-
-def find(stems: Integers, among: Integers) -> Integers:
-    """Each stem's place among some sorted ones, or -1."""
-    places = among.searchsorted(stems)
-    return np.where(np.append(among, -1)[places] == stems, places, -1)
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hlbench.compiled import compiled
+from hlbench.compiled import at_once, compiled
 from hlbench.search import Ngrams, Passage
 from hlbench.search.tokens import MARKS, Integers
 
@@ -44,22 +44,26 @@ def _describe_places(
     features: Features, sentences: Integers, marks: Integers, offset: int, logs: Features
 ) -> None:
     count, top = len(sentences), len(logs) - 1
-    first = stop = 0
-    quoted = False
-    for token in range(count):
-        if token == stop:
-            first, quoted = token, False
-            while stop < count and sentences[stop] == sentences[first]:
-                stop += 1
-        quoted ^= marks[token] & _QUOTES != 0
-        sizes = token + offset, sentences[token], token - first, stop - token, stop - first, count
-        for column, size in enumerate(sizes):
-            features[token, column] = logs[min(size, top)]
-        features[token, 6] = 2 * ONE * (token + offset) // (count + offset)
-        features[token, 7] = ONE * quoted
+    first = 0
+    while first < count:
+        stop, quoted = first, False
+        while stop < count and sentences[stop] == sentences[first]:
+            quoted ^= marks[stop] & _QUOTES != 0
+            features[stop, 7] = ONE * quoted
+            stop += 1
+        for token in range(first, stop):
+            for column, size in enumerate((token - first, stop - token, stop - first), 2):
+                features[token, column] = logs[min(size, top)]
+        first = stop
+    places, following = np.arange(offset, offset + count), marks[1:]
+    for row in at_once(count):
+        features[row, 0] = logs[np.minimum(places[row], top)]
+        features[row, 1] = logs[np.minimum(sentences[row], top)]
+        features[row, 5] = logs[min(count, top)]
+        features[row, 6] = 2 * ONE * places[row] // (count + offset)
         for bit in range(_MARK_KINDS):
-            features[token, 8 + bit] = ONE * (marks[token] >> bit & 1)
-            features[token, 8 + _MARK_KINDS + bit] = ONE * (marks[token + 1] >> bit & 1)
+            features[row, 8 + bit] = ONE * (marks[row] >> bit & 1)
+            features[row, 8 + _MARK_KINDS + bit] = ONE * (following[row] >> bit & 1)
 
 
 @compiled(small=_is_small)
@@ -74,25 +78,29 @@ def _describe_repeats(
 ) -> None:
     """Fill `width` columns, the most telling first."""
     count, top = len(sentences), len(logs) - 1
-    table = np.zeros((4, len(ngrams.counts)), np.int64)
-    firsts, lasts, early, previous = table[0], table[1], table[2], table[3]
-    for token, kind in enumerate(ngrams.kinds):
-        if not ngrams.ranks[token]:
-            firsts[kind] = previous[kind] = token
+    table = np.zeros((4, count), np.int64)
+    firsts, lasts, early, distances = table[0], table[1], table[2], table[3]
+    _, kinds, ranks, counts = ngrams
+    for token, kind in enumerate(kinds):
+        if ranks[token]:
+            distances[token] = token - lasts[kind]
+        else:
+            firsts[kind] = token
         lasts[kind] = token
-        early[kind] += token + offset < _OPENING_TOKENS
-    for token, kind in enumerate(ngrams.kinds):
-        repeats, first = ngrams.counts[kind] - 1, firsts[kind]
+    for kind in kinds[: max(_OPENING_TOKENS - offset, 0)]:
+        early[kind] += 1
+    for row in at_once(count):
+        kind = kinds[row]
+        repeats, first = counts[kind] - 1, firsts[kind]
         sizes = (
             repeats * (repeats + 2),
-            ngrams.ranks[token] * 4,
+            ranks[row] * 4,
             sentences[first],
             lasts[kind] - first,
             early[kind] * early[kind],
             first + offset,
-            token - previous[kind],
+            distances[row],
             1000 * repeats // count,
         )
         for index in range(width):
-            features[token, column + index] = logs[min(sizes[index], top)]
-        previous[kind] = token
+            features[row, column + index] = logs[np.minimum(sizes[index], top)]

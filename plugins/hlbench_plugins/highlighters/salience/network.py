@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hlbench.compiled import compiled
+from hlbench.compiled import at_once, compiled
 from hlbench.search import Passage
-from hlbench.search.tokens import SHAPES, Integers
+from hlbench.search.tokens import SHAPES, Integers, find
 
 from .features import FEATURES, ONE, describe
 
@@ -42,7 +42,7 @@ class Inputs(NamedTuple):
 
     features: Array
     terms: Array
-    """The row of each token's stem among the weights."""
+    """The place of each token's stem in the vocabulary, counted from 1, or else `UNKNOWN`."""
     shapes: Array
     stems: Groups
     sentences: Groups
@@ -127,16 +127,6 @@ def chances(logits: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
-def find_terms(vocabulary: Integers, passage: Passage) -> Integers:
-    """Each token's place in the sorted stem hashes, counted from 1, or else `UNKNOWN`."""
-    unigrams = passage.unigrams
-    if not len(vocabulary):
-        return np.full(len(unigrams.kinds), UNKNOWN)
-    stems = passage.tokens.stems[unigrams.ranks == 0]
-    places = vocabulary.searchsorted(stems, "right")
-    return np.where(vocabulary[places - 1] == stems, places, UNKNOWN)[unigrams.kinds]
-
-
 def predict(weights: Mapping[str, Array], vocabulary: Integers, passage: Passage) -> Array:
     """The outputs for one passage, by NumPy."""
     return forward(weights, inputs_of(passage, vocabulary), NUMPY)
@@ -147,7 +137,7 @@ def inputs_of(passage: Passage, vocabulary: Integers) -> Inputs:
     sentences = int(passage.sentences[-1]) + 1
     return Inputs(
         describe(passage).astype(np.float32),
-        find_terms(vocabulary, passage),
+        find(passage.tokens.stems, vocabulary) + 1,
         passage.tokens.shapes,
         Groups(passage.unigrams.kinds, len(passage.unigrams.counts)),
         Groups(passage.sentences, sentences),
@@ -159,30 +149,25 @@ def _is_small(rows: _Rows, *_: object) -> bool:
     return len(rows) < 50_000
 
 
-# These loops take a row at a time, which is quick both compiled and uncompiled.
 @compiled(small=_is_small)
 def _add(rows: _Rows, table: _Rows, indexes: Integers) -> _Rows:
-    for row, index in enumerate(indexes):
-        values = rows[row]
-        np.add(values, table[index], values)
+    for row in at_once(len(rows)):
+        for column in at_once(rows.shape[1]):
+            rows[row, column] += table[indexes[row], column]
     return rows
 
 
 @compiled(small=_is_small)
-def _add_shares(rows: _Rows, shares: _Rows, members: Integers, sums: _Rows) -> _Rows:
-    part = np.empty(rows.shape[1], np.float32)
+def _means(rows: _Rows, members: Integers, total: int) -> _Rows:
+    means, sizes = np.zeros((total, rows.shape[1]), np.float32), np.bincount(members)
     for row, group in enumerate(members):
-        total = sums[group]
-        np.multiply(rows[row], shares[row], part)
-        np.add(total, part, total)
-    return sums
-
-
-def _means(rows: _Rows, groups: Groups) -> _Rows:
-    sizes = np.bincount(groups.members).astype(np.float32)[groups.members]
-    sums = np.zeros((groups.total, rows.shape[1]), np.float32)
-    return _add_shares(rows, np.reciprocal(sizes), groups.members, sums)
+        share = np.float32(1 / sizes[group])
+        for column in at_once(rows.shape[1]):
+            means[group, column] += share * rows[row, column]
+    return means
 
 
 # `clip` is three times as fast as `np.maximum`.
-NUMPY = Operations(_add, _means, lambda rows: rows.clip(0, np.inf, out=rows))
+NUMPY = Operations(
+    _add, lambda rows, groups: _means(rows, *groups), lambda rows: rows.clip(0, np.inf, out=rows)
+)
