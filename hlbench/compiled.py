@@ -22,7 +22,7 @@ __all__ = ["at_once", "compiled"]
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_SECONDS_TO_LOAD = 0.35  # numba itself, once for all functions
+_SECONDS_TO_LOAD = 0.6  # numba itself, once for all functions
 _SECONDS_TO_COMPILE = 0.5  # each function that is not cached on disk yet
 
 
@@ -125,6 +125,6 @@ class _AtOnce(_Compiled):
 def at_once(count: int) -> Iterable[Any]:
     """`range(count)` for a compiled loop whose turns don't depend on each other.
 
-    Uncompiled, the loop takes one turn, with a slice of all the indexes, and so is as fast as NumPy.
+    Uncompiled, the loop takes one turn, with a slice of all the indexes, at the speed of NumPy.
     """
     return range(count)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tests.benchmarks.gum import Tree, Word
 
-BROKEN, AWKWARD, WHOLE = range(3)
+BROKEN, AWKWARD, WHOLE = range(GRADES := 3)
 
 
 def _words(listed: str) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """Turn scores into readable spans. Most plugins need only `select`."""
 
-from .candidates import Unit, fallback_candidates, find_candidates, group_overlapping
+from .candidates import Unit, fallback_candidates, find_candidates, group_overlapping, shortlist
 from .choice import Gains, Limits, choose
 from .passages import Ngrams, Passage, Runs, copies_in, sections, whole
 from .selection import select
@@ -19,5 +19,6 @@ __all__ = [
     "group_overlapping",
     "sections",
     "select",
+    "shortlist",
     "whole",
 ]

@@ -56,6 +56,17 @@ def find_candidates(
     return sentences[long_enough]
 
 
+def shortlist(passage: Passage, promise: NDArray[np.float64], words: float) -> Runs:
+    """The sentences of most promise, in order, until they hold that many words.
+
+    Cuts take time, so a search seeks them only there.
+    """
+    sentences, order = passage.sentence_runs, np.argsort(-promise, kind="stable")
+    lengths = sentences[:, 1] - sentences[:, 0]
+    counted = np.minimum(lengths[order], words // 4)  # so that a few long ones don't fill the list
+    return sentences.take(np.sort(order[: counted.cumsum().searchsorted(words) + 1]), axis=0)
+
+
 def fallback_candidates(passage: Passage) -> Iterator[Runs]:
     """Ever rougher sets of runs, for when no clause is long enough or none fits a budget.
 
@@ -130,7 +141,7 @@ def _divide_run_ons(passage: Passage, sentences: Runs) -> Runs:
 
 def _merits_of_gaps(passage: Passage, sentences: Runs) -> NDArray[np.float64]:
     """How well the gap before each word would end one sentence and start another."""
-    (starts, ends), words, _ = score_cuts(passage, sentences)
+    (starts, ends), (words, _) = score_cuts(passage, sentences)
     word_kinds, merits = passage.tokens.word_kinds, np.full(len(passage.words), -np.inf)
     rows = np.flatnonzero(np.diff(words))
     before, after = words[rows], words[rows + 1]

@@ -3,15 +3,14 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hlbench.compiled import compiled
 
 from . import cut_model
 from . import word_kinds as kinds
-from .cut_model import Rows, Scores
+from .cut_model import Places, Rows, Scores
 from .passages import Passage, Runs
-from .tokens import Integers
+from .tokens import SHAPES, Integers
 
 _LEAST_KNOWN, _LEAST_FUNCTION_WORDS = 0.6, 0.12  # the shares of tokens that show English
 _NEGATION_REACH = 3  # how far back one may bear, as in "in Paris, not Rome"
@@ -23,43 +22,43 @@ _OUTSIDE = -1
 
 def find_clauses(passage: Passage, sentences: Runs, confidence: float) -> Runs:
     """Each of the sentences, and the parts that have at least this chance of reading whole."""
-    scores, words, bounds = score_cuts(passage, sentences)
-    word_kinds = passage.tokens.word_kinds
-    runs = _pair_cuts(word_kinds, sentences, words, bounds, *scores, float(confidence))
-    return runs[np.lexsort(runs.T[::-1])]
+    scores, places = score_cuts(passage, sentences)
+    runs = _pair_cuts(passage.tokens.word_kinds, sentences, *places, *scores, float(confidence))
+    return runs.take(np.lexsort(runs.T[::-1]), axis=0)
 
 
-def score_cuts(passage: Passage, sentences: Runs) -> tuple[Scores, Integers, Integers]:
-    """The scores of the sentences' tokens, the word of each, and each sentence's first row.
+def score_cuts(passage: Passage, sentences: Runs) -> tuple[Scores, Places]:
+    """The scores of the sentences' tokens, and where those lie."""
+    scores, inputs, places = cut_model.predict(passage.tokens, sentences)
+    _overrule_foreign(passage.tokens.word_kinds, inputs.forms, *places, *scores)
+    return scores, places
 
-    The model knows only English. Chinese and Japanese may be cut at pauses, and others nowhere.
-    """
-    tokens = passage.tokens
-    firsts, stops = tokens.words.searchsorted(sentences.T)
-    sizes = stops - firsts
-    bounds = np.concatenate([[0], sizes.cumsum()])
-    owners = np.arange(len(sizes)).repeat(sizes)
-    places = np.arange(bounds[-1]) + (firsts - bounds[:-1])[owners]
-    scores, inputs = cut_model.predict(tokens, places, owners)
-    words = tokens.words[places]
-    word_kinds = tokens.word_kinds[words]
 
-    def share_of(counted: NDArray[np.bool_]) -> NDArray[np.float64]:
-        return np.asarray(np.bincount(owners, counted, len(sizes)) / np.maximum(sizes, 1))
-
-    is_function = (word_kinds >= kinds.FUNCTION) & (word_kinds <= kinds.CONDITION)
-    english = share_of(inputs.forms != cut_model.UNKNOWN) >= _LEAST_KNOWN
-    english &= share_of(is_function) >= _LEAST_FUNCTION_WORDS
-    if not english.all():
-        foreign = ~english[owners]
-        before = tokens.word_kinds[words - 1] == kinds.PAUSE
-        ideographic = (share_of(word_kinds == kinds.IDEOGRAPH) > 0.5)[owners]
-        gaps = np.append(before & ideographic, True)
-        gaps[bounds] = True
-        for rows, allowed in zip(scores, (gaps[:-1], gaps[1:]), strict=True):
-            rows[foreign] = _CERTAIN
-            rows[foreign & ~allowed, 0] = -_CERTAIN
-    return scores, words, bounds
+@compiled(small=lambda word_kinds, forms, *_: len(forms) < 50_000)
+def _overrule_foreign(
+    word_kinds: Integers,
+    forms: Integers,
+    words: Integers,
+    bounds: Integers,
+    starts: Rows,
+    ends: Rows,
+) -> None:
+    """The model knows only English. Chinese and Japanese are cut at pauses, and others nowhere."""
+    for sentence in range(len(bounds) - 1):
+        top, bottom = bounds[sentence], bounds[sentence + 1]
+        known = function_words = ideographs = 0
+        for row in range(top, bottom):
+            kind = int(word_kinds[words[row]])
+            known += int(forms[row]) >= SHAPES
+            function_words += kinds.FUNCTION <= kind <= kinds.CONDITION
+            ideographs += kind == kinds.IDEOGRAPH
+        size = max(bottom - top, 1)
+        if known / size >= _LEAST_KNOWN and function_words / size >= _LEAST_FUNCTION_WORDS:
+            continue
+        starts[top:bottom] = ends[top:bottom] = _CERTAIN
+        for row in range(top + 1, bottom):
+            if 2 * ideographs <= size or word_kinds[words[row] - 1] != kinds.PAUSE:
+                starts[row, 0] = ends[row - 1, 0] = -_CERTAIN
 
 
 @compiled(small=lambda word_kinds, sentences, words, *_: len(words) < 20_000)

@@ -1,11 +1,11 @@
 """A small recurrent network that says where in an English sentence a span may start and stop.
 
 It reads tokens, so raw, lower-cased and tokenized text look alike. `scripts/train_cuts.py` trains
-it on the dependency trees of GUM, through the same `forward`.
+it, through the same `forward`, on the dependency trees of GUM and a larger model's labels.
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from hlbench.compiled import compiled
+from hlbench.compiled import at_once, compiled
 
-from .tokens import SHAPES, Integers, Tokens
+from .passages import Runs
+from .tokens import SHAPES, Integers, Tokens, find
 
 WEIGHTS_FILE = Path(__file__).with_name("cut_model.safetensors")
-LAYERS = 3
-UNKNOWN = 0
+LAYERS = 4
 _LONGEST_MEMORY = 0.95  # the most of its state that a unit keeps from one token to the next
 
 Rows = NDArray[np.float32]
@@ -31,12 +31,11 @@ class Inputs(NamedTuple):
     """The tokens of several sentences, end to end."""
 
     forms: Array
-    """Each token's place in the vocabulary, counted from 1, or else `UNKNOWN`."""
-    shapes: Array
+    """`SHAPES` plus each token's place in the vocabulary, or the shape of one that isn't in it."""
     marks_before: Array
     marks_after: Array
     joined: Array
-    """For each token but the last, whether the next is in the same sentence."""
+    """For each token, whether the next is in the same sentence."""
 
 
 class Scores(NamedTuple):
@@ -50,66 +49,96 @@ class Scores(NamedTuple):
     ends: Array
 
 
+class Places(NamedTuple):
+    """Where the rows of `Inputs` and `Scores` come from."""
+
+    words: Integers
+    """The word of each row."""
+    bounds: Integers
+    """Each sentence's first row, and last the number of rows."""
+
+
 def forms_of(tokens: Tokens) -> Integers:
     """A hash of each token that tells its inflections apart."""
     return tokens.stems * SHAPES + tokens.shapes
 
 
-def inputs_of(tokens: Tokens, places: Integers, sentences: Integers, forms: Integers) -> Inputs:
-    """The inputs for the tokens at `places`, given their sentences and the sorted vocabulary."""
-    wanted = forms_of(tokens)[places]
-    found = forms.searchsorted(wanted, "right")
-    found[forms[found - 1] != wanted] = UNKNOWN
-    joined = sentences[1:] == sentences[:-1]
-    between = np.zeros(len(places) + 1, np.int64)
-    between[1:-1] = tokens.marks[places[1:]] * joined
-    return Inputs(found, tokens.shapes[places], between[:-1], between[1:], joined)
+def inputs_of(tokens: Tokens, sentences: Runs, vocabulary: Integers) -> tuple[Inputs, Places]:
+    """The inputs for the tokens of some sentences, given the sorted forms that the model knows."""
+    runs = tokens.words.searchsorted(sentences)
+    *inputs, words, bounds = _read(forms_of(tokens), tokens.marks, tokens.words, runs, vocabulary)
+    return Inputs(*inputs), Places(words, bounds)
 
 
-def forward(weights: Mapping[str, Array], inputs: Inputs, scan: Callable[..., Array]) -> Array:
+def forward(
+    weights: Mapping[str, Array],
+    inputs: Inputs,
+    look_up: Callable[[Array, Array], Array],
+    scan: Callable[..., Array],
+) -> Array:
     """Each token's state, once it has heard the tokens on both sides of it."""
-    states = weights["forms"][inputs.forms]
-    for name in ("shapes", "marks_before", "marks_after"):
-        states += weights[name][getattr(inputs, name)]
+    states = look_up(weights["forms"], inputs.forms)
+    states += look_up(weights["marks_before"], inputs.marks_before)
+    states += look_up(weights["marks_after"], inputs.marks_after)
     for layer in range(LAYERS):
-        heard = states @ weights[f"self_{layer}"] + weights[f"bias_{layer}"]
-        gates = states @ weights[f"gates_{layer}"] + weights[f"gate_bias_{layer}"]
-        gates, values = gates.clip(0, _LONGEST_MEMORY), states @ weights[f"values_{layer}"]
-        memories = scan(gates, values, inputs.joined)
-        states = states + (heard + memories @ weights[f"memories_{layer}"]).clip(0, np.inf)
+        gates = (states @ weights[f"gates_{layer}"]).clip(0, _LONGEST_MEMORY)
+        memories = scan(gates, states @ weights[f"values_{layer}"], inputs.joined)
+        heard = states @ weights[f"self_{layer}"]
+        heard += memories @ weights[f"memories_{layer}"]
+        states = states + heard.clip(0, np.inf)
     return states
 
 
 def scores_of(weights: Mapping[str, Array], states: Array) -> Scores:
     """The scores, from what `forward` returned."""
-    return Scores(*(states @ weights[name] + weights[f"{name}_bias"] for name in Scores._fields))
+    return Scores(states @ weights["starts"], states @ weights["ends"])
 
 
-def predict(tokens: Tokens, places: Integers, sentences: Integers) -> tuple[Scores, Inputs]:
-    """The shipped model's scores for the tokens at `places`, and what it made of those tokens."""
+def predict(tokens: Tokens, sentences: Runs) -> tuple[Scores, Inputs, Places]:
+    """The shipped model's scores for the sentences' tokens, and what it made of those tokens."""
     weights = _shipped()
-    inputs = inputs_of(tokens, places, sentences, weights["vocabulary"])
-    return scores_of(weights, forward(weights, inputs, remember)), inputs
+    inputs, places = inputs_of(tokens, sentences, weights["vocabulary"])
+    states = forward(weights, inputs, partial(np.ndarray.take, axis=0), remember)
+    return scores_of(weights, states), inputs, places
 
 
-@compiled(small=lambda gates, *_: len(gates) < 20_000)
+@compiled(small=lambda gates, *_: len(gates) < 50_000)
 def remember(gates: Rows, values: Rows, joined: NDArray[np.bool_]) -> Rows:
     """For each token, a decaying sum of the values before it in its sentence, then of those after.
 
     The first half of the columns run forwards, and the second half backwards.
     """
-    memories, half = np.zeros_like(values), values.shape[1] // 2
-    for step in range(len(joined)):
-        if joined[step]:
-            memory = memories[step + 1, :half]
-            np.multiply(gates[step, :half], memories[step, :half], memory)
-            memory += values[step, :half]
-        back = len(joined) - step
-        if joined[back - 1]:
-            memory = memories[back - 1, half:]
-            np.multiply(gates[back, half:], memories[back, half:], memory)
-            memory += values[back, half:]
-    return memories
+    shape = len(values), 2, values.shape[1] // 2
+    kept, added, memories = gates.reshape(shape), values.reshape(shape), np.zeros(shape, np.float32)
+    for step in range(len(values) - 1):
+        back = len(values) - 1 - step
+        for side, row, to in ((0, step, step + 1), (1, back, back - 1)):
+            if joined[min(row, to)]:
+                for unit in at_once(shape[2]):
+                    at = row, side, unit
+                    memories[to, side, unit] = kept[at] * memories[at] + added[at]
+    return memories.reshape(values.shape)
+
+
+@compiled(small=lambda forms, *_: len(forms) < 50_000)
+def _read(
+    forms: Integers, marks: Integers, words: Integers, runs: Runs, vocabulary: Integers
+) -> tuple[Integers, Integers, Integers, NDArray[np.bool_], Integers, Integers]:
+    bounds = np.zeros(len(runs) + 1, np.int64)
+    for sentence in range(len(runs)):
+        bounds[sentence + 1] = bounds[sentence] + runs[sentence, 1] - runs[sentence, 0]
+    table, joined = np.zeros((4, bounds[-1]), np.int64), np.zeros(bounds[-1], np.bool_)
+    read, before, after, owners = table[0], table[1], table[2], table[3]
+    for sentence in range(len(runs)):
+        first, stop = runs[sentence, 0], runs[sentence, 1]
+        for row, token in enumerate(range(first, stop), bounds[sentence]):
+            read[row], owners[row] = forms[token], words[token]
+            if token > first:
+                joined[row - 1] = True
+                before[row] = after[row - 1] = marks[token]
+    for row, place in enumerate(find(read, vocabulary)):
+        read[row] = SHAPES + place if place >= 0 else read[row] % SHAPES
+    return read, before, after, joined, owners, bounds
 
 
 @cache

@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, get_args
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hlbench.documents import Document, Span
 
-from .candidates import fallback_candidates, find_candidates, group_overlapping
+from .candidates import fallback_candidates, find_candidates, group_overlapping, shortlist
 from .choice import Floats
 from .passages import Passage, Runs, whole
 from .tokens import Integers
@@ -22,6 +21,7 @@ _Unit = Literal["word", "span", "sentence"]
 _DEFAULT_SHARE = 0.3
 _DEFAULT_WORDS_PER_ROOT = 4
 _NEARLY_FULL = 2 / 3
+_SHORTLIST_WORDS, _SHORTLIST_FACTOR, _CLAUSE_WORDS = 100, 1.5, 12
 _SPAN_COST = 3
 """A new span counts as this many words longer than it is, which favours fewer and longer ones."""
 
@@ -61,7 +61,7 @@ def select(
         return list(document.spans_of(_best_words(passage, scores, target, limit)))
     barred = np.concatenate([[0], np.cumsum(scores == -np.inf)])
     totals = np.concatenate([[0], np.cumsum(_above_baseline(scores))])
-    for runs in _candidates(passage, unit):
+    for runs in _candidates(passage, unit, totals, min(target, limit)):
         firsts, stops = runs.T
         usable = (barred[firsts] == barred[stops]) & (stops - firsts <= limit)
         if usable.any():
@@ -114,18 +114,23 @@ def _best_words(passage: Passage, scores: Floats, target: float, limit: int) -> 
     return taken.repeat(sizes)
 
 
-def _candidates(passage: Passage, unit: str) -> Iterator[Runs]:
+def _candidates(passage: Passage, unit: str, totals: Floats, target: float) -> Iterator[Runs]:
     """The runs to choose from, and then those to fall back on if none of them fits."""
     if unit == "sentence":
         yield passage.sentence_runs
-    else:
-        yield _clauses(passage)
-        yield from fallback_candidates(passage)
+        return
+    if (words := _SHORTLIST_WORDS + _SHORTLIST_FACTOR * target) < len(passage.words):
+        best = shortlist(passage, _promise(passage.sentence_bounds, totals), words)
+        yield find_candidates(passage, "clause", sentences=best)
+    yield find_candidates(passage, "clause")
+    yield from fallback_candidates(passage)
 
 
-@lru_cache(maxsize=1)  # many queries on one text share its cuts
-def _clauses(passage: Passage) -> Runs:
-    return find_candidates(passage, "clause")
+def _promise(bounds: Integers, totals: Floats) -> Floats:
+    """For each sentence, the most that a run of a short clause's length gains."""
+    ends = bounds[1:].repeat(bounds[1:] - bounds[:-1])
+    stops = np.minimum(np.arange(_CLAUSE_WORDS, len(ends) + _CLAUSE_WORDS), ends)
+    return np.maximum.reduceat(totals[stops] - totals[:-1], bounds[:-1])
 
 
 def _grow(

@@ -29,7 +29,10 @@ _CLOSERS = (
 )
 _STOPS = f".!?…．{_PLAIN_STOPS}"
 # One opening class for both lets the search skip quickly to the next of them.
-_STOP_OR_QUOTE = re.compile(rf"[{_STOPS}'\"](?:(?<!['\"])[{_STOPS}]*({_CLOSERS}))?")
+_STOP_OR_QUOTE = re.compile(
+    rf"[{_STOPS}'\"](?:(?<!['\"])[{_STOPS}]*({_CLOSERS})"
+    r"|(?<=\A.)|(?<= .)(?!\S))"  # a quote that opens the text, or that stands alone
+)
 _NOTE = r"\[(?:\^[\w-]{1,30}|\d[\d,– -]{0,20}|[a-z]|note \d+|[a-z ]{1,30} needed)\]"
 # What else belongs to the sentence before it, in text that no tokenizer has taken apart.
 _TRAILERS = re.compile(
@@ -136,8 +139,6 @@ class _Splitter:
 
     def _track_quote(self, position: int, open_quotes: set[str]) -> None:
         """Tokenized text opens and closes with the same mark, so only its history tells which."""
-        if position and not _LONE_QUOTE.match(self.text, position - 1):
-            return
         mark, before = self.text[position], self.text[max(position - 2, 0) : position].strip()
         possessive = mark == "'" and before == "s"
         if before == ":" or not (mark in open_quotes or possessive):

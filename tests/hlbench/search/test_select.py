@@ -92,3 +92,13 @@ def test_chinese_characters_are_never_parted(unit):
 def test_a_tiny_text_gets_a_highlight_if_it_has_a_word(text, unit):
     document = Document("", text)
     assert bool(select(document, np.ones(len(document.words)), unit=unit)) == ("H" in text)
+
+
+def test_a_good_clause_of_a_poor_sentence_is_found_in_a_long_text():
+    filler = "The clerks sorted the old letters into boxes all week. " * 40
+    long = "After the last of the many long and dull speeches at the harbour on Friday, "
+    document = Document("", f"{filler}{long}the mayor closed the only bridge. {filler}")
+    wanted = document.text.index("the mayor"), document.text.index("bridge.") + len("bridge.")
+    scores = np.where(document.marked([wanted]), 1.0, 0.3)
+    scores[document.words_in((wanted[0] - len(long), wanted[0]))] = 0
+    assert select(document, scores, budget=8) == [wanted]

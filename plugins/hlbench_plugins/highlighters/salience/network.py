@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hlbench.compiled import at_once, compiled
+from hlbench.compiled import compiled
 from hlbench.search import Passage
 from hlbench.search.tokens import SHAPES, Integers, find
 
@@ -145,25 +145,21 @@ def inputs_of(passage: Passage, vocabulary: Integers) -> Inputs:
     )
 
 
-def _is_small(rows: _Rows, *_: object) -> bool:
-    return len(rows) < 50_000
-
-
-@compiled(small=_is_small)
 def _add(rows: _Rows, table: _Rows, indexes: Integers) -> _Rows:
-    for row in at_once(len(rows)):
-        for column in at_once(rows.shape[1]):
-            rows[row, column] += table[indexes[row], column]
+    rows += table.take(indexes, axis=0)
     return rows
 
 
-@compiled(small=_is_small)
+@compiled(small=lambda rows, *_: len(rows) < 50_000)
 def _means(rows: _Rows, members: Integers, total: int) -> _Rows:
-    means, sizes = np.zeros((total, rows.shape[1]), np.float32), np.bincount(members)
+    means = np.zeros((total, rows.shape[1]), np.float32)
     for row, group in enumerate(members):
-        share = np.float32(1 / sizes[group])
-        for column in at_once(rows.shape[1]):
-            means[group, column] += share * rows[row, column]
+        sums = means[group]
+        np.add(sums, rows[row], sums)
+    for group, size in enumerate(np.bincount(members)):
+        if size > 1:
+            sums = means[group]
+            np.multiply(sums, np.float32(1 / size), sums)
     return means
 
 

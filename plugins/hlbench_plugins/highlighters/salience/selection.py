@@ -23,6 +23,7 @@ from hlbench.search import (
     find_candidates,
     sections,
     select,
+    shortlist,
 )
 from hlbench.text import STOP_WORDS
 
@@ -39,6 +40,7 @@ _SUMMARY_SPAN_COST, _MARKING_SPAN_COST = 10.0, 0.5
 _PART_WORDS, _PART_SPANS = 60, 3
 """The least of a budget that is worth giving to one part of a long document."""
 _SHORT_TEXT_WORDS = 300
+_EMPTY_WORDS = 3  # added to each sentence, so that a short one's mean doesn't rest on one name
 _BOILERPLATE = re.compile(
     r"the\s+(?:opinions|views)\s+(?:expressed\s+)?in\s+this\b|(?:click|tap)\s+here\b"
     r"|scroll\s+down\b|(?:read|see|watch|related)(?:\s+(?:more|also))?\s*:",
@@ -146,8 +148,8 @@ class Selection:
         clauses = partial(find_candidates, passage, "clause", confidence=self.cut_confidence)
         if spans == UNLIMITED:
             size = max(self.shortlist_words, 2 * words if words < UNLIMITED else 0)
-            shortlist = _without_boilerplate(passage, _best_sentences(passage, gains, size))
-            yield clauses(sentences=shortlist)
+            best = shortlist(passage, _promise(passage, gains), size)
+            yield clauses(sentences=_without_boilerplate(passage, best))
         sentences = _without_boilerplate(passage, passage.sentence_runs)
         yield clauses(sentences=sentences)
         yield from fallback_candidates(passage)
@@ -180,15 +182,12 @@ def _chances_by_copy(ngrams: Ngrams, once: Floats, twice: Floats, again: Floats)
     return chances
 
 
-def _best_sentences(passage: Passage, gains: Gains, size: int) -> Runs:
-    """The sentences whose bigrams promise most, until they hold `size` words."""
-    sentences, bigrams = passage.sentence_runs, passage.bigrams
+def _promise(passage: Passage, gains: Gains) -> Floats:
+    """For each sentence, what it would match for each of its words."""
+    bounds, bigrams = passage.sentence_bounds, passage.bigrams
     first_copies = gains.bigrams[bigrams.ranks == 0][bigrams.kinds]
-    lengths = sentences[:, 1] - sentences[:, 0]
-    promise = np.bincount(passage.sentences, first_copies, len(lengths)) / (lengths + 10)
-    order = np.argsort(-promise, kind="stable")
-    counted = np.minimum(lengths[order], size // 4)  # so that a few long ones don't fill the list
-    return sentences[np.sort(order[: counted.cumsum().searchsorted(size) + 1])]
+    matches = np.bincount(passage.sentences, first_copies + gains.unigrams / 2, len(bounds) - 1)
+    return np.asarray(matches / (bounds[1:] - bounds[:-1] + _EMPTY_WORDS))
 
 
 def _choose_freely(passage: Passage, candidates: Runs, gains: Gains) -> Runs:
