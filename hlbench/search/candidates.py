@@ -36,12 +36,13 @@ def find_candidates(
     min_words: int = MIN_WORDS,
     *,
     sentences: Runs | None = None,
-    confidence: float = 0.45,
+    confidence: float = 0.3,
 ) -> Runs:
     """The runs of at least `min_words` words that are whole units, each within one sentence.
 
     `sentences` limits the search to some of the passage's. A clause is part of a sentence only
-    where the model of cuts gives it a chance of at least `confidence` to read whole.
+    where the model of cuts gives it a chance of at least `confidence` to read whole, and not far
+    less than it gives the sentence's surest part.
     """
     if sentences is None:
         sentences = passage.sentence_runs
@@ -49,7 +50,7 @@ def find_candidates(
         return _any_runs(passage, sentences, min_words)
     if unit == "clause":
         pieces = _divide_run_ons(passage, _trim(passage, sentences))
-        sentences = find_clauses(passage, pieces, confidence)
+        sentences = find_clauses(passage, pieces, min_words, confidence)
     long_enough = sentences[:, 1] - sentences[:, 0] >= min_words
     if (phrases := passage.tokens.word_kinds == kinds.PHRASE).any():
         long_enough |= _count(phrases, sentences) > 0

@@ -14,16 +14,18 @@ from .tokens import SHAPES, Integers
 
 _LEAST_KNOWN, _LEAST_FUNCTION_WORDS = 0.6, 0.12  # the shares of tokens that show English
 _NEGATION_REACH = 3  # how far back one may bear, as in "in Paris, not Rome"
-_SCOPE = 8  # how many words after a negation or a ranking it may bear on
+_SCOPE = 8  # how many words after a negation, a ranking or a doubt it may bear on
 _TYPICAL_TOKENS, _LEAST_POWER = 12, 0.8
+_OF_THE_BEST = 0.65  # a doubtful cut is not worth its risk where the sentence has a surer one
 _CERTAIN = 10.0
 _OUTSIDE = -1
 
 
-def find_clauses(passage: Passage, sentences: Runs, confidence: float) -> Runs:
+def find_clauses(passage: Passage, sentences: Runs, min_words: int, confidence: float) -> Runs:
     """Each of the sentences, and the parts that have at least this chance of reading whole."""
     scores, places = score_cuts(passage, sentences)
-    runs = _pair_cuts(passage.tokens.word_kinds, sentences, *places, *scores, float(confidence))
+    word_kinds = passage.tokens.word_kinds
+    runs = _pair_cuts(word_kinds, sentences, *places, *scores, min_words, float(confidence))
     return runs.take(np.lexsort(runs.T[::-1]), axis=0)
 
 
@@ -69,15 +71,17 @@ def _pair_cuts(
     bounds: Integers,
     starts: Rows,
     ends: Rows,
+    min_words: int,
     least_chance: float,
 ) -> Runs:
     found = []
+    best = np.zeros(len(sentences))
     least = math.log(least_chance) / _LEAST_POWER  # no lower logit can reach that chance
     for sentence in range(len(sentences)):
         offset, end = sentences[sentence, 0], sentences[sentence, 1]
         own, top, bottom = word_kinds[offset:end], bounds[sentence], bounds[sentence + 1]
         enclosures = _find_enclosures(own)
-        found.append((offset, end))
+        found.append((offset, end, sentence, 1.0))
         lasts = [
             row
             for row in range(top, bottom)
@@ -87,16 +91,22 @@ def _pair_cuts(
             if starts[row, 0] < least or (row > top and words[row - 1] == words[row]):
                 continue
             for last in lasts:
-                whole = row == top and last + 1 == bottom
-                if last > row and not whole and _chance(starts, ends, row, last) >= least_chance:
+                if last <= row or (row == top and last + 1 == bottom):
+                    continue
+                chance = _chance(starts, ends, row, last)
+                if chance >= least_chance:
                     first, stop = words[row] - offset, words[last] + 1 - offset
                     first, stop = _with_marks(own, enclosures, first, stop)
-                    if enclosures[first] == enclosures[stop] and _keeps_sense(own, first, stop):
-                        found.append((offset + first, offset + stop))
-    runs = np.empty((len(found), 2), np.int64)
-    for index, run in enumerate(found):
-        runs[index, 0], runs[index, 1] = run
-    return runs
+                    fits = stop - first >= min_words and enclosures[first] == enclosures[stop]
+                    if fits and _keeps_sense(own, first, stop):
+                        found.append((offset + first, offset + stop, sentence, chance))
+                        best[sentence] = max(best[sentence], chance)
+    runs, count = np.empty((len(found), 2), np.int64), 0
+    for run in found:
+        if run[3] >= _OF_THE_BEST * best[run[2]]:
+            runs[count, 0], runs[count, 1] = run[0], run[1]
+            count += 1
+    return runs[:count]
 
 
 @compiled
@@ -126,6 +136,11 @@ def _keeps_sense(word_kinds: Integers, first: int, stop: int) -> bool:
             before = index < first - 1 and after_pause
             if not (before or first <= index < stop or index >= stop + _NEGATION_REACH):
                 return False
+    for index in range(first - 1, max(first - _SCOPE, 0) - 1, -1):
+        if word_kinds[index] == kinds.PAUSE:
+            break
+        if word_kinds[index] == kinds.DOUBT:
+            return False  # "denied that | the army had left"
     if stop < len(word_kinds) and word_kinds[stop] < kinds.MARK:
         for index in range(stop - 1, max(first, stop - _SCOPE) - 1, -1):
             if word_kinds[index] == kinds.PAUSE:

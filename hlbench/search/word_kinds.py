@@ -12,6 +12,7 @@ from hlbench.text.scripts import is_ideographic
     NEGATION,
     CONDITION,
     RANKING,  # true only with what follows, as in "the first to win in Paris"
+    DOUBT,  # says that what follows may be untrue
     IDEOGRAPH,  # may be only part of a word
     PHRASE,  # letters of a script such as Thai, which may be many words
     MARK,  # any punctuation but the kinds that follow
@@ -22,7 +23,7 @@ from hlbench.text.scripts import is_ideographic
     APOSTROPHE,
     OPENING,
     CLOSING,
-) = range(16)
+) = range(17)
 
 _LISTS = {
     FUNCTION: " ".join(STOP_WORDS),
@@ -31,6 +32,12 @@ _LISTS = {
     CONDITION: "if unless except",
     RANKING: """first only most least best worst biggest largest highest lowest greatest youngest
         oldest longest fastest""",
+    DOUBT: """deny denies denied denying denial doubt doubts doubted doubtful dispute disputes
+        disputed reject rejects rejected dismiss dismisses dismissed pretend pretends pretended
+        pretending imagine imagines imagined suppose assume assuming hope hopes hoped hoping wish
+        wishes wished ask asks asked asking wonder wonders wondered wondering questioned fail fails
+        failed wrongly falsely mistakenly false untrue myth rumor rumors rumour rumours unlikely
+        unclear impossible hard difficult hardly few""",
     PAUSE: ", ， ، : ： ; ； -- --- – — ― | •",
     STOP: ". ! ? 。 ！ ？ ... …",
     SIGN: "% # @ ° +",

@@ -32,7 +32,6 @@ from . import network
 Floats = NDArray[np.float64]
 
 UNLIMITED = Limits().words
-_BIGRAM_WEIGHT = 1.4
 _BIGRAM_AGAIN = 0.1
 _DEFAULT_SHARE = 0.4
 _SUMMARY_SPAN_COST, _MARKING_SPAN_COST = 10.0, 0.5
@@ -63,11 +62,13 @@ class Selection:
     budget: Annotated[int | None, "highlight up to this many words", Bounds(1)] = None
     spans: Annotated[int | None, "highlight up to this many spans", Bounds(1)] = None
     share: Annotated[float | None, "highlight up to this share of the words", Bounds(0, 1)] = None
-    cut_confidence: CutConfidence = 0.45
-    shortlist_words: ClassVar[int] = 260
+    cut_confidence: CutConfidence = 0.3
+    shortlist_words: ClassVar[int] = 340
     """Cuts take time, so they are sought in the best sentences: these words, or twice a budget."""
-    length_scale: ClassVar[float] = 1.0
+    length_scale: ClassVar[float] = 0.94
     """Multiplies the predicted length of the abstract, trading precision against recall."""
+    bigram_weight: ClassVar[float] = 1.25
+    """What a matched bigram is worth beside a matched word, trading ROUGE-2 against ROUGE-1."""
 
     def select_all(
         self, documents: Sequence[Document], predict: Callable[[Passage], network.Array]
@@ -95,7 +96,7 @@ class Selection:
         found: list[Span] = []
         for part in _divide(len(passages), most_parts):
             passage = _joined(passages[part])
-            gains = expected_gains(passage, np.concatenate(outputs[part]), self.length_scale)
+            gains = self.gains(passage, np.concatenate(outputs[part]))
             portion = len(passage.words) / (passages[-1].words.stop - passage.words.start)
             runs = self._choose(passage, gains, _portion(words, portion), _portion(spans, portion))
             found += passage.spans(runs)
@@ -103,13 +104,25 @@ class Selection:
             spans = spans and spans - len(runs)
         return found
 
+    def gains(self, passage: Passage, outputs: network.Array) -> Gains:
+        """What each further copy of a stem or a bigram is expected to match in the abstract."""
+        logits = np.ascontiguousarray(outputs.T[: network.TRIGRAM])
+        once, twice, again, bigram = network.chances(logits).astype(np.float64)
+        rarely = np.full_like(bigram, _BIGRAM_AGAIN)
+        length = network.TYPICAL_LENGTH * np.exp(outputs[:, network.LENGTH].mean(dtype=float))
+        return Gains(
+            _chances_by_copy(passage.unigrams, once, twice, again),
+            self.bigram_weight * _chances_by_copy(passage.bigrams, bigram, rarely, rarely),
+            self.length_scale * length,
+        )
+
     def _select_words(
         self, passages: Sequence[Passage], outputs: Sequence[network.Array]
     ) -> list[Span]:
         document = passages[0].document
         scores = np.zeros(len(document.word_offsets))
         for passage, rows in zip(passages, outputs, strict=True):
-            gains = expected_gains(passage, rows)
+            gains = self.gains(passage, rows)
             content = np.array([word.lower() not in STOP_WORDS for word in passage.written])
             words = passage.tokens.words + passage.words.start
             np.maximum.at(
@@ -153,19 +166,6 @@ class Selection:
         sentences = _without_boilerplate(passage, passage.sentence_runs)
         yield clauses(sentences=sentences)
         yield from fallback_candidates(passage)
-
-
-def expected_gains(passage: Passage, outputs: network.Array, length_scale: float = 1.0) -> Gains:
-    """What each further copy of a stem or a bigram is expected to match in the abstract."""
-    logits = np.ascontiguousarray(outputs.T[: network.TRIGRAM])
-    once, twice, again, bigram = network.chances(logits).astype(np.float64)
-    rarely = np.full_like(bigram, _BIGRAM_AGAIN)
-    length = network.TYPICAL_LENGTH * np.exp(outputs[:, network.LENGTH].mean(dtype=float))
-    return Gains(
-        _chances_by_copy(passage.unigrams, once, twice, again),
-        _BIGRAM_WEIGHT * _chances_by_copy(passage.bigrams, bigram, rarely, rarely),
-        length_scale * length,
-    )
 
 
 @compiled(small=lambda ngrams, *_: len(ngrams.kinds) < 30_000)
