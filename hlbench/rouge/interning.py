@@ -94,31 +94,36 @@ def _number(
     `slots` is a hash table of their numbers plus one, and their places in the store. `filled`
     counts the pieces and the words stored.
     """
+    count, free = filled[0], filled[1]
     for piece in range(len(numbers)):
         start = edges[2 * piece]
         length = edges[2 * piece + 1] - start
-        size, free = max(length // _WORD + 1, 2), filled[1]
+        # Nearly every piece fits two words. Testing for that is quicker than an empty loop.
+        is_long = length >= 2 * _WORD
+        size = length // _WORD + 1 if is_long else 2
         if free + size > len(store):
             return False
-        # Nearly every piece fits two words, which are handled without a branch.
-        first = windows[start] & keep[min(length, 2 * _WORD), 0]
-        second = windows[start + _WORD] & keep[min(length, 2 * _WORD), 1]
+        kept = min(length, 2 * _WORD)
+        first, second = windows[start] & keep[kept, 0], windows[start + _WORD] & keep[kept, 1]
         key = first * SPREAD + second
-        for word in range(2, size):
-            kept = keep[min(length - word * _WORD, _WORD), 0]
-            store[free + word] = windows[start + word * _WORD] & kept
-            key = (key ^ key >> HALF_WORD) * SPREAD + store[free + word]
+        if is_long:
+            for word in range(2, size):
+                kept = min(length - word * _WORD, _WORD)
+                store[free + word] = windows[start + word * _WORD] & keep[kept, 0]
+                key = (key ^ key >> HALF_WORD) * SPREAD + store[free + word]
         slot, same = np.int64((key ^ key >> HALF_WORD) * SPREAD >> HALF_WORD), False
         while not same:
             slot = (slot + 1) & (len(slots) - 1)
             if slots[slot, 0] == 0:
                 store[free], store[free + 1] = first, second
-                filled[0] += 1
-                filled[1] += size
-                slots[slot, 0], slots[slot, 1] = filled[0], free
+                slots[slot, 0], slots[slot, 1] = count + 1, free
+                count, free = count + 1, free + size
+                break
             stored = slots[slot, 1]
             same = (store[stored] == first) & (store[stored + 1] == second)
-            for word in range(2, size):
-                same = same and store[stored + word] == store[free + word]
+            if is_long:
+                for word in range(2, size):
+                    same = same and store[stored + word] == store[free + word]
         numbers[piece] = slots[slot, 0] - 1
+    filled[0], filled[1] = count, free
     return True

@@ -23,7 +23,8 @@ MEASURES = ("precision", "recall", "f1")
 Floats = NDArray[np.float64]
 Sentences = Sequence[str]
 
-_BATCH = 512  # documents: few enough that their arrays stay in the processor's cache
+# Documents in a batch: enough to repay its set-up, and few enough to stay in the CPU's cache.
+_FEWEST, _MOST = 256, 1024
 
 
 def score(
@@ -48,12 +49,13 @@ def score(
         )
     threads = threads or int(os.environ.get("NUMBA_NUM_THREADS") or _usable_cores())
     scores = np.zeros((len(METRICS), len(MEASURES), len(predictions)))
+    size = min(max(-(-len(predictions) // threads), _FEWEST), _MOST)
 
     def score_from(start: int) -> None:
-        batch = slice(start, start + _BATCH)
+        batch = slice(start, start + size)
         scores[:, :, batch] = _score_batch(predictions[batch], references[batch], encoder)
 
-    starts = range(0, len(predictions), _BATCH)
+    starts = range(0, len(predictions), size)
     with ThreadPoolExecutor(threads) as pool:
         list((pool.map if threads > 1 and len(starts) > 1 else map)(score_from, starts))
     return {
