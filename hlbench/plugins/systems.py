@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hlbench.documents import Document
 from hlbench.errors import UsageError
-from hlbench.plugins.blueprints import Blueprint, Resolver
+from hlbench.plugins.blueprints import Blueprint, Resolver, names_path
 from hlbench.plugins.instances import PluginInstance
 from hlbench.plugins.registry import RESERVED_NAMES
 from hlbench.plugins.specs import Spec
@@ -42,8 +42,22 @@ class System:
 
 def systems_of(resolver: Resolver, texts: Sequence[str]) -> list[System]:
     """The rows that the specs and sweeps make."""
-    rows = (row for text in texts for row in resolver.rows(text))
+    rows = (row for text in texts for row in _rows(resolver, text))
     return [System(spec.title, blueprint, spec) for spec, blueprint in rows]
+
+
+def _rows(resolver: Resolver, text: str) -> list[tuple[Spec, Blueprint]]:
+    try:
+        return resolver.rows(text)
+    except UsageError as error:
+        label, mark, path = text.rpartition("=")
+        is_plugin = path.partition(":")[0] in resolver.registry.names("highlighter")
+        if ":" in label or is_plugin or not names_path(str(resolver.folder / path) if path else ""):
+            raise
+        raise UsageError(
+            f"{path} is a file, not a system. To score its predictions, "
+            f"write {label}{mark}{Spec('file', argument=path)}"
+        ) from error
 
 
 def check_titles(systems: Sequence[System]) -> None:

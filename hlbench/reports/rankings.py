@@ -148,6 +148,8 @@ def _ranking(title: str, results: Results, standings: Standings, precision_recal
         empty = NOT_APPLICABLE if row.league == PEOPLE_LEAGUE else str(found.empty)
         extras = {"words": f"{row.words:.1f}", "spans": f"{found.spans:.1f}", "empty": empty}
         place = ranges([ranks[name]]) if name in ranks else ""
+        if standings.mean(name) is None:
+            place = NOT_APPLICABLE
         beats = ranges([ranks[other] for other in standings.beaten_by(name)])
         lines.append(Line(name, row.league, place, cells, extras, beats))
     lower = {column.header: column.score in standings.lower_is_better for column in columns}

@@ -187,3 +187,18 @@ def test_paths_on_the_command_line_do_not_start_at_the_suite(cli, tmp_path):
     assert (
         "100.00" in cli("run", "--suite", "study/suite.toml", "--against", "file:gold.jsonl").stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("given", "advised"),
+    [("out.jsonl", "file:out.jsonl"), ("Mine=runs/out.jsonl", "Mine=file:runs/out.jsonl")],
+)
+def test_a_bare_path_gets_the_spec_that_scores_it(cli, write_jsonl, given, advised):
+    write_jsonl(given.removeprefix("Mine="), [])
+    assert cli("run", given, code=2).stderr.endswith(f"write {advised}\n")
+
+
+def test_a_row_without_the_primary_score_has_no_rank(cli, towns):
+    options = ["--dataset", towns(3), "--metric", "overlap", "--primary", "overlap"]
+    rows = cli("run", "lead", "random", *options).stdout.splitlines()[4:6]
+    assert [row.split()[:2] for row in rows] == [["–", "lead"], ["–", "random"]]
