@@ -31,6 +31,7 @@ as_imported: Reads = {}
 
 _LARGEST_HASHED = 64 << 20
 _IGNORED_FOLDERS = ("/dev/", "/etc/ssl/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
+_RAM_DISK = "/dev/shm/"  # unlike the rest of /dev, it holds people's files
 _NUMBA_FILES = (".nbc", ".nbi")
 _EVENTS = {"open", "os.listdir", "os.scandir", "os.rename", "os.remove", "shutil.rmtree"}
 _watchers: list[tuple[Reads, tuple[str, ...]]] = []
@@ -141,7 +142,8 @@ def _is_users(path: str) -> bool:
         for name in ("hlbench", "hlbench_plugins")
         for folder in getattr(sys.modules.get(name), "__path__", ())
     )
-    elsewhere = (path + os.sep).startswith((*_IGNORED_FOLDERS, *own))
+    ignored = () if path.startswith(_RAM_DISK) else _IGNORED_FOLDERS
+    elsewhere = (path + os.sep).startswith((*ignored, *own))
     return not (elsewhere or path.endswith(_NUMBA_FILES) or is_installed(path))
 
 
