@@ -23,11 +23,12 @@ settings.load_profile("seeded")
 os.environ["HLBENCH_MIRROR"] = os.environ.get("HLBENCH_SHARED", "no-shared") + "/data/upstream"
 
 SLOW_FIXTURES = {"browser", "ray_cluster", "shared", "shell", "start", "tiny_model", "workers"}
+SLOW_FOLDERS = {"boards", "neural"}
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.parent.name == "neural":
+        if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.parent.name in SLOW_FOLDERS:
             item.add_marker(pytest.mark.slow)
 
 

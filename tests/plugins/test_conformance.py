@@ -47,6 +47,7 @@ TRAINED = {
 
 
 @pytest.mark.parametrize("system", AS_THEY_ARE)
+@pytest.mark.slow
 def test_plugins_that_need_nothing(system):
     assert_conforms(system)
 

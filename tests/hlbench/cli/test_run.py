@@ -7,6 +7,7 @@ import sys
 import pytest
 
 
+@pytest.mark.slow
 def test_the_default_run_needs_no_arguments_and_no_torch(tmp_path):
     script = (
         "import sys; from hlbench.cli import main; main(['run'], standalone_mode=False);"

@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -157,6 +159,7 @@ def test_a_helper_named_like_a_hook_is_left_alone(run, plugin_file):
 
 
 @pytest.mark.parametrize("spec", ["mine:api_key=sk-h1dd3n", "mine:sk-h1dd3n", "mine:url=//x,oops"])
+@pytest.mark.slow
 def test_a_secret_is_never_stored_or_printed(cli, plugin_file, tmp_path, spec):
     source = """
     class Mine:
@@ -226,6 +229,7 @@ def test_a_speed_is_given_only_for_work_that_was_done(plugin_file, towns):
     ],
     ids=["a folder's names", "settings that it wrote itself", "a helper that remembers"],
 )
+@pytest.mark.slow
 def test_other_inputs_are_noticed(run, plugin_file, tmp_path, monkeypatch, reading, edited):
     source = f"""
     from pathlib import Path
@@ -254,6 +258,14 @@ def test_other_inputs_are_noticed(run, plugin_file, tmp_path, monkeypatch, readi
     del sys.modules["remembering_helper"]
     assert run("mine").stdout != before.stdout
     del sys.modules["remembering_helper"]
+    reads.by_module.clear()
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="needs Linux's RAM disk")
+def test_a_file_on_the_ram_disk_is_an_input():
+    with tempfile.NamedTemporaryFile(dir="/dev/shm") as file, reads.watching(noted := {}):
+        Path(file.name).read_bytes()
+        assert noted[file.name] == reads.digest_now(file.name)
     reads.by_module.clear()
 
 

@@ -62,6 +62,7 @@ def test_a_named_files_contents_are_in_the_key(run, tmp_path, option):
     assert outputs[0] != outputs[1]
 
 
+@pytest.mark.slow
 def test_a_neighbour_that_the_plugin_imports_late_is_in_the_key(plugin_file, tmp_path):
     source = COUNTING.replace('print("computing")', "from helpers.core import COUNT")
     plugin_file(source.replace("self.count]", "COUNT]"))

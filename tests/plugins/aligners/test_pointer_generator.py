@@ -29,6 +29,7 @@ def aligner(tmp_path_factory):
     return PointerGenerator(str(out), "cpu")
 
 
+@pytest.mark.slow
 def test_it_learns_to_point_at_what_it_copies(aligner):
     unseen = list(examples(50, 2))
     links = aligner.align([e.document for e in unseen], [e.abstract for e in unseen])
