@@ -17,6 +17,7 @@ from safetensors.torch import save_file  # noqa: E402
 
 from hlbench import neural  # noqa: E402
 from hlbench_plugins.highlighters.marker_encoder.network import Head  # noqa: E402
+from hlbench_plugins.highlighters.marker_encoder.reader import _joined, _Reading  # noqa: E402
 from hlbench_plugins.highlighters.marker_encoder.windows import Windows  # noqa: E402
 
 MODEL = Marker()._model
@@ -96,6 +97,19 @@ def test_it_answers_in_other_words_and_knows_when_it_cannot(shipped):
     answer, nothing = shipped.highlight([asked, other])
     assert "80,000 pounds" in " ".join(map(asked.text_of, answer))
     assert nothing == []
+
+
+def test_a_faint_answer_counts_in_one_window_but_not_among_many():
+    judgement = MODEL.judge(Document("", STORY, query="school"), "span")
+
+    def answers(*logits):
+        parts = [slice(at, at + 1) for at in range(len(logits))]
+        readings = [_Reading(np.zeros(1), logit) for logit in logits]
+        return _joined(judgement, parts, readings).answers
+
+    assert answers(0.5)
+    assert not answers(0.5, *[-3] * 11)
+    assert answers(2, *[-3] * 11)
 
 
 def test_no_result_depends_on_the_batch(shipped):

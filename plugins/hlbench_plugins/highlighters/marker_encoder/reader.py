@@ -17,7 +17,6 @@ from ..salience.network import Array
 from .network import HEAD_WEIGHTS, Head, batches_of, encode
 from .windows import Windows
 
-_LEAST_ANSWER = 0.0
 _WINDOWS_A_QUERY = 12
 _BATCHES_AT_ONCE = 32
 _FIRST_STAND_INS = {"word": "key words", "span": "main points", "sentence": "main points"}
@@ -116,7 +115,8 @@ def _joined(judgement: Judgement, parts: list[slice], readings: list[_Reading]) 
     logits, trust = judgement.logits.copy(), _trust(judgement, parts)
     for part, reading in zip(parts, readings, strict=True):
         logits[part] += trust * (reading.logits - logits[part])
-    answers = max(reading.answers for reading in readings) >= _LEAST_ANSWER
+    # The more windows are read, the likelier one of them is to seem an answer by accident.
+    answers = max(reading.answers for reading in readings) >= math.log(len(readings)) / 2
     return judgement._replace(logits=logits, answers=answers or judgement.query is None)
 
 
