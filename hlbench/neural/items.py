@@ -18,7 +18,8 @@ class _Field:
 
     def __init__(self, first: NDArray[Any]) -> None:
         self.scalar, self._inner_shape = first.ndim == 0, first.shape[1:]
-        self._dtype = {"f": np.float32, "b": np.bool_}.get(first.dtype.kind, np.int32)
+        floats = np.float16 if first.dtype == np.float16 else np.float32
+        self._dtype = {"f": floats, "b": np.bool_}.get(first.dtype.kind, np.int32)
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `seal`)
         self._ends = array("q", [0])
 

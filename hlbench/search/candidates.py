@@ -41,8 +41,8 @@ def find_candidates(
     """The runs of at least `min_words` words that are whole units, each within one sentence.
 
     `sentences` limits the search to some of the passage's. A clause is part of a sentence only
-    where the model of cuts gives it a chance of at least `confidence` to read whole, and not far
-    less than it gives the sentence's surest part.
+    where the model of cuts gives it a chance of at least `confidence` to read whole. The bar rises
+    towards twice that where the sentence has a surer part.
     """
     if sentences is None:
         sentences = passage.sentence_runs

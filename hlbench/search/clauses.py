@@ -16,7 +16,6 @@ _LEAST_KNOWN, _LEAST_FUNCTION_WORDS = 0.6, 0.12  # the shares of tokens that sho
 _NEGATION_REACH = 3  # how far back one may bear, as in "in Paris, not Rome"
 _SCOPE = 8  # how many words after a negation, a ranking or a doubt it may bear on
 _TYPICAL_TOKENS, _LEAST_POWER = 12, 0.8
-_OF_THE_BEST = 0.65  # a doubtful cut is not worth its risk where the sentence has a surer one
 _CERTAIN = 10.0
 _OUTSIDE = -1
 
@@ -102,8 +101,9 @@ def _pair_cuts(
                         found.append((offset + first, offset + stop, sentence, chance))
                         best[sentence] = max(best[sentence], chance)
     runs, count = np.empty((len(found), 2), np.int64), 0
+    # A doubtful cut is not worth its risk where the sentence has a much surer one.
     for run in found:
-        if run[3] >= _OF_THE_BEST * best[run[2]]:
+        if run[3] >= min(2 * least_chance, 1) * best[run[2]]:
             runs[count, 0], runs[count, 1] = run[0], run[1]
             count += 1
     return runs[:count]

@@ -26,9 +26,10 @@ _DOCUMENTS_AT_ONCE = 256
 class SalienceEncoder(Selection):
     """The clauses whose words an abstract would most likely repeat, by a large encoder."""
 
-    cut_confidence: CutConfidence = 0.15
+    cut_confidence: CutConfidence = 0.07
     shortlist_words: ClassVar[int] = 1000
     length_scale: ClassVar[float] = 0.9
+    bigram_weight: ClassVar[float] = 1.6
     checkpoint: Annotated[Pretrained | None, "weights from `hlbench train`, if not the shipped"] = (
         None
     )

@@ -36,9 +36,10 @@ class Head(nn.Module):
 
     def forward(self, batch: neural.Batch, states: torch.Tensor) -> torch.Tensor:
         places, real = batch["places"], batch.masks["places"]
-        windows = torch.arange(len(places), device=places.device)[:, None]
-        told = self.bridge(states.float()).float()[windows, places]
-        told = told.masked_fill((places == UNREAD)[..., None], 0)[real]
+        firsts = torch.arange(len(places), device=places.device)[:, None] * states.shape[1]
+        told = self.bridge(states.float()).float().flatten(0, 1)
+        told = told.index_select(0, (firsts + places.clamp(min=0))[real])
+        told = told * (places[real] != UNREAD)[:, None]
         return torch.as_tensor(self.network(batch, told[:, OUTPUTS:]) + told[:, :OUTPUTS])
 
 
@@ -51,7 +52,7 @@ class Model(nn.Module):
 
     def forward(self, batch: neural.Batch) -> torch.Tensor:
         if self.encoder is None:
-            states = batch["states"].to(torch.int32).view(torch.float16)
+            states = batch["states"]
         else:
             read = neural.encoder_half(self.encoder)
             states = read(batch["pieces"], attention_mask=batch.masks["pieces"]).last_hidden_state
@@ -59,9 +60,9 @@ class Model(nn.Module):
 
 
 def with_states(item: learning.Item, encoder: FrozenEncoder) -> learning.Item:
-    """The item with its window's states, in half precision and two to an integer."""
+    """The item with its window's states, in half precision."""
     (states,) = encoder.states([np.asarray(item["pieces"])])
-    return item | {"states": states.half().numpy(force=True).view(np.int32)}
+    return item | {"states": states.half().numpy(force=True)}
 
 
 class Reader:
