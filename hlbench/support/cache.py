@@ -37,6 +37,8 @@ class Cache:
         self.folder = folder or cache_folder()
         self.temporary = temporary
         """Whether it ends with the run, so that only what stages share is worth keeping."""
+        self.new_generations: dict[str, str] = {}
+        """By key, the last generation that this run has started."""
         self.hits = 0
         self._warned = False
 

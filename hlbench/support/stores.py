@@ -48,7 +48,10 @@ class Store:
                 # A system that uses these results depends on the files without opening them.
                 reads[-1].update(dict(files) | dict.fromkeys(written, OUTPUT) | reads[-1])
                 return cls(cache, key, generation, reads)
-        return cls(cache, key, uuid.uuid4().hex, reads)
+        # Builds that start together, one for each task, share a generation that is still empty.
+        if key not in cache.new_generations or cache.new_generations[key] in generations:
+            cache.new_generations[key] = uuid.uuid4().hex
+        return cls(cache, key, cache.new_generations[key], reads)
 
     @property
     def name(self) -> str:
