@@ -191,6 +191,7 @@ def test_it_learns_from_annotations_and_numpy_agrees_with_torch(cli, marked_note
     assert np.allclose(network.eval()(batch).detach(), judged.logits, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_network_gives_the_same_logits_compiled_and_uncompiled():
     found = []
     for mode in (True, False):

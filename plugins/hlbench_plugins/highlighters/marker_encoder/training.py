@@ -69,7 +69,7 @@ def train(options: "MarkerEncoder", job: TrainingJob, name: str) -> None:
         head = Head(encoder.config.hidden_size)
         step = math.ceil(len(taught) / _STANDARD_WINDOWS)
         sample = taught.batch(np.arange(0, len(taught), step), torch.device("cpu"))
-        head.standardise(_states_of(sample)[sample.masks["states"]].float())
+        head.standardise(sample["states"][sample.masks["states"]].float())
         return head
 
     recipe = neural.Recipe(options.learning_rate, _BATCH_TOKENS, weight_decay=0.1, checks=1)
@@ -126,7 +126,7 @@ def items_of(
 
 
 def _with_states(items: Iterator[Item], encoder: Any, device: torch.device) -> Iterator[Item]:
-    """The items with the encoder's states, in half precision and two to an integer."""
+    """The items with the encoder's states, in half precision."""
 
     @torch.no_grad()
     def compute(indexes: neural.Indexes) -> Array:
@@ -135,18 +135,14 @@ def _with_states(items: Iterator[Item], encoder: Any, device: torch.device) -> I
 
     while some := list(islice(items, _WINDOWS_AT_ONCE)):
         for indexes, states in neural.map_batches(compute, batches_of(some, device)):
-            for index, rows in zip(indexes, states.view(np.int32), strict=True):
+            for index, rows in zip(indexes, states, strict=True):
                 yield some[index] | {"states": rows[: 1 + np.size(some[index]["places"])]}
-
-
-def _states_of(batch: neural.Batch) -> torch.Tensor:
-    return batch["states"].to(torch.int32).view(torch.float16)
 
 
 def loss(head: Head, batch: neural.Batch) -> torch.Tensor:
     """The cross-entropy of the marks, and a little of whether the window answers its query."""
     if head.training:
         hide_units(batch["signs"])
-    logits, answers = head(batch, _states_of(batch))
+    logits, answers = head(batch, batch["states"])
     answering = binary_cross_entropy_with_logits(answers, batch["answers"], batch["answers_weight"])
     return marking_loss(logits, batch) + _ANSWERING_WEIGHT * answering
