@@ -80,7 +80,7 @@ def api_name(module: ModuleType, name: str) -> str:
 def purpose(module: ModuleType, name: str) -> str:
     """The first paragraph of a docstring, or of the string under a constant."""
     value = getattr(module, name)
-    has_own = inspect.isroutine(value) or inspect.isclass(value)
+    has_own = inspect.isroutine(inspect.unwrap(value)) or inspect.isclass(value)
     text = constant_docs().get(name) or (inspect.getdoc(value) if has_own else "")
     assert text, f"{module.__name__}.{name} is public, so it needs a docstring"
     return " ".join(text.partition("\n\n")[0].split()).replace("|", r"\|")
