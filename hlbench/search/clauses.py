@@ -14,7 +14,7 @@ from .tokens import SHAPES, Integers
 
 _LEAST_KNOWN, _LEAST_FUNCTION_WORDS = 0.6, 0.12  # the shares of tokens that show English
 _NEGATION_REACH = 3  # how far back one may bear, as in "in Paris, not Rome"
-_SCOPE = 8  # how many words after a negation, a ranking or a doubt it may bear on
+_SCOPE = 8  # how many words after a negation or a ranking it may bear on
 _TYPICAL_TOKENS, _LEAST_POWER = 12, 0.8
 _CERTAIN = 10.0
 _OUTSIDE = -1
@@ -123,7 +123,7 @@ def _chance(starts: Rows, ends: Rows, first: int, last: int) -> float:
 
 @compiled
 def _keeps_sense(word_kinds: Integers, first: int, stop: int) -> bool:
-    """Whether a run ends firmly, and leaves out no condition, nor a negation that may bear on it.
+    """Whether a run ends firmly, and leaves out no condition, doubt or negation that bears on it.
 
     A negation belongs to another clause if it comes well after the run, or before a pause that
     leads into the run, as in "He won't say why, but the bridge is closed".
@@ -132,15 +132,12 @@ def _keeps_sense(word_kinds: Integers, first: int, stop: int) -> bool:
     for index, kind in enumerate(word_kinds):
         if kind == kinds.CONDITION and not first <= index < stop:
             return False
+        if kind == kinds.DOUBT and index < first:
+            return False  # "denied on Monday that | the army had left"
         if kind == kinds.NEGATION:
             before = index < first - 1 and after_pause
             if not (before or first <= index < stop or index >= stop + _NEGATION_REACH):
                 return False
-    for index in range(first - 1, max(first - _SCOPE, 0) - 1, -1):
-        if word_kinds[index] == kinds.PAUSE:
-            break
-        if word_kinds[index] == kinds.DOUBT:
-            return False  # "denied that | the army had left"
     if stop < len(word_kinds) and word_kinds[stop] < kinds.MARK:
         for index in range(stop - 1, max(first, stop - _SCOPE) - 1, -1):
             if word_kinds[index] == kinds.PAUSE:

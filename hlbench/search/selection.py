@@ -22,6 +22,7 @@ _DEFAULT_SHARE = 0.3
 _DEFAULT_WORDS_PER_ROOT = 4
 _NEARLY_FULL = 2 / 3
 _SHORTLIST_WORDS, _SHORTLIST_FACTOR, _CLAUSE_WORDS = 100, 1.5, 12
+_SHORTLIST_FILL = 0.9  # of the wanted length: with less, all sentences are searched after all
 _SPAN_COST = 3
 """A new span counts as this many words longer than it is, which favours fewer and longer ones."""
 
@@ -61,13 +62,25 @@ def select(
         return list(document.spans_of(_best_words(passage, scores, target, limit)))
     barred = np.concatenate([[0], np.cumsum(scores == -np.inf)])
     totals = np.concatenate([[0], np.cumsum(_above_baseline(scores))])
-    for runs in _candidates(passage, unit, totals, min(target, limit)):
+    wanted = min(target, limit)
+
+    def best_of(runs: Runs) -> Runs:
         firsts, stops = runs.T
         usable = (barred[firsts] == barred[stops]) & (stops - firsts <= limit)
-        if usable.any():
-            groups, lengths = group_overlapping(runs)[usable], (stops - firsts)[usable]
-            gains = (totals[stops] - totals[firsts])[usable]
-            return passage.spans(runs[usable][_grow(groups, lengths, gains, target, limit)])
+        if not usable.any():
+            return runs[:0]
+        groups, lengths = group_overlapping(runs)[usable], (stops - firsts)[usable]
+        gains = (totals[stops] - totals[firsts])[usable]
+        return np.asarray(runs[usable][_grow(groups, lengths, gains, target, limit)])
+
+    if unit == "span" and (words := _SHORTLIST_WORDS + _SHORTLIST_FACTOR * wanted) < count:
+        sentences = shortlist(passage, _promise(passage.sentence_bounds, totals), words)
+        chosen = best_of(find_candidates(passage, "clause", sentences=sentences))
+        if (chosen[:, 1] - chosen[:, 0]).sum() >= _SHORTLIST_FILL * wanted:
+            return passage.spans(chosen)
+    for runs in _candidates(passage, unit):
+        if len(chosen := best_of(runs)):
+            return passage.spans(chosen)
     return []
 
 
@@ -92,7 +105,7 @@ def _above_baseline(scores: Floats) -> Floats:
     finite = np.isfinite(scores)
     scaled = np.where(finite, scores, 0) / (np.abs(scores[finite]).max() or 1)
     rank = int(finite.sum()) // 10
-    return np.asarray(scaled - np.partition(scaled[finite], rank)[rank])
+    return np.where(finite, scaled - np.partition(scaled[finite], rank)[rank], 0)
 
 
 def _best_words(passage: Passage, scores: Floats, target: float, limit: int) -> NDArray[np.bool_]:
@@ -114,16 +127,13 @@ def _best_words(passage: Passage, scores: Floats, target: float, limit: int) -> 
     return taken.repeat(sizes)
 
 
-def _candidates(passage: Passage, unit: str, totals: Floats, target: float) -> Iterator[Runs]:
+def _candidates(passage: Passage, unit: str) -> Iterator[Runs]:
     """The runs to choose from, and then those to fall back on if none of them fits."""
     if unit == "sentence":
         yield passage.sentence_runs
-        return
-    if (words := _SHORTLIST_WORDS + _SHORTLIST_FACTOR * target) < len(passage.words):
-        best = shortlist(passage, _promise(passage.sentence_bounds, totals), words)
-        yield find_candidates(passage, "clause", sentences=best)
-    yield find_candidates(passage, "clause")
-    yield from fallback_candidates(passage)
+    else:
+        yield find_candidates(passage, "clause")
+        yield from fallback_candidates(passage)
 
 
 def _promise(bounds: Integers, totals: Floats) -> Floats:

@@ -74,6 +74,11 @@ def test_a_cut_that_would_break_or_change_the_sense_is_not_made(sentence):
     assert clauses(sentence) == [sentence]
 
 
+def test_a_doubt_reaches_past_commas():
+    found = clauses("Officials hoped, however, that the army had left the city during the night.")
+    assert all("hoped" in text for text in found)
+
+
 def test_the_number_of_a_list_item_is_left_out():
     assert clauses("2. The hero had another name entirely") == [
         "The hero had another name entirely"

@@ -102,3 +102,19 @@ def test_a_good_clause_of_a_poor_sentence_is_found_in_a_long_text():
     scores = np.where(document.marked([wanted]), 1.0, 0.3)
     scores[document.words_in((wanted[0] - len(long), wanted[0]))] = 0
     assert select(document, scores, budget=8) == [wanted]
+
+
+@pytest.mark.parametrize("origin", [-10, 10])
+def test_barred_sentences_do_not_crowd_out_the_others(origin):
+    document = Document("", "The clerks sorted the old letters into boxes. " * 100)
+    scores = origin + np.arange(900) / 900
+    scores[:450] = -np.inf
+    assert select(document, scores, budget=36) == document.sentences[-4:]
+
+
+def test_a_budget_is_filled_although_the_best_sentences_are_too_long_for_it():
+    long, short = "Мост " + "очень " * 28 + "старый. ", "Совет решил закрыть старый мост весной. "
+    document = Document("", short + long * 10 + short * 5)
+    scores = np.ones(len(document.words))
+    scores[-35:] = 0
+    assert document.marked(select(document, scores, budget=21)).sum() == 21
