@@ -137,18 +137,18 @@ def _add_best(problem: _Problem, summary: _Summary, limits: Limits, reference: f
             if stop < reached:
                 break
             if free and candidates[index, _LENGTH] <= room:
-                for token in range(reached, stop):
-                    for order in range(2 if token > first else 1):
-                        slot = slots[order, token - order]
-                        gain += values[slot + copies[slot]]
-                        copies[slot] += 1
+                for order in range(2):
+                    for slot in slots[order, max(reached - order, first) : stop - order]:
+                        taken = copies[slot]
+                        gain += values[slot + taken]
+                        copies[slot] = taken + 1
                 reached, score = stop, gain / (length + stop - first)
                 if score > best_score * (1 + _ROUNDING):
                     best, best_score = index, score
             index += 1
         for order in range(2):
-            for token in range(first, reached - order):
-                copies[slots[order, token]] -= 1
+            for slot in slots[order, first : max(reached - order, first)]:
+                copies[slot] -= 1
     if best != _NOTHING:
         _count(problem, summary, best, 1)
     return best

@@ -110,13 +110,15 @@ def remember(gates: Rows, values: Rows, joined: NDArray[np.bool_]) -> Rows:
     """
     shape = len(values), 2, values.shape[1] // 2
     kept, added, memories = gates.reshape(shape), values.reshape(shape), np.zeros(shape, np.float32)
-    for step in range(len(values) - 1):
-        back = len(values) - 1 - step
-        for side, row, to in ((0, step, step + 1), (1, back, back - 1)):
-            if joined[min(row, to)]:
-                for unit in at_once(shape[2]):
-                    at = row, side, unit
-                    memories[to, side, unit] = kept[at] * memories[at] + added[at]
+    units, links = at_once(shape[2]), [row for row in range(len(values) - 1) if joined[row]]
+    for row in links:
+        for unit in units:
+            at = row, 0, unit
+            memories[row + 1, 0, unit] = kept[at] * memories[at] + added[at]
+    for row in links[::-1]:
+        for unit in units:
+            at = row + 1, 1, unit
+            memories[row, 1, unit] = kept[at] * memories[at] + added[at]
     return memories.reshape(values.shape)
 
 

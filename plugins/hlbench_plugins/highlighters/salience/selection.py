@@ -171,13 +171,13 @@ class Selection:
 @compiled(small=lambda ngrams, *_: len(ngrams.kinds) < 30_000)
 def _chances_by_copy(ngrams: Ngrams, once: Floats, twice: Floats, again: Floats) -> Floats:
     """The chance of a k-th copy at each kind's k-th place, from the mean of its tokens' views."""
-    means = np.zeros((len(ngrams.counts), 3))
-    for token, kind in enumerate(ngrams.kinds):
-        for column, chance in enumerate((once[token], twice[token], again[token])):
-            means[kind, column] += chance / ngrams.counts[kind]
-    so_far, chances = np.ones(len(ngrams.counts)), np.empty(len(once))
-    for token, kind in enumerate(ngrams.kinds):
-        so_far[kind] *= means[kind, min(ngrams.ranks[token], 2)]
+    _, kinds, ranks, counts = ngrams
+    means, sizes = np.empty((3, len(counts))), counts[kinds]
+    for copy, views in enumerate((once, twice, again)):
+        means[copy] = np.bincount(kinds, views / sizes)
+    so_far, chances = np.ones(len(counts)), np.empty(len(kinds))
+    for token, kind in enumerate(kinds):
+        so_far[kind] *= means[min(ranks[token], 2), kind]
         chances[token] = so_far[kind]
     return chances
 
