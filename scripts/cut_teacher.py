@@ -11,7 +11,6 @@ from torch import nn
 from torch.nn import functional
 
 from hlbench import Document, neural
-from hlbench.search import whole
 
 from .cut_labels import GRADES
 from .cut_lessons import MOST_TAGS, Lesson, batches, fit, padded_grades, possible_spans
@@ -33,12 +32,11 @@ class Bert:
     @torch.no_grad()
     def states(self, lessons: Sequence[Lesson]) -> Iterator[torch.Tensor]:
         """For each token of each sentence, the state of its word's first piece."""
-        passages = [whole(Document("", lesson.text)) for lesson in lessons]
-        pieces = [self._tokenizer.split(passage.document.words) for passage in passages]
+        pieces = [self._tokenizer.split(Document("", lesson.text).words) for lesson in lessons]
         rows = [self._tokenizer.wrap(each.ids) for each in pieces]
         found = neural.hidden_states(self._encoder, rows, _CPU)
-        for passage, each, states in zip(passages, pieces, found, strict=True):
-            yield states[each.bounds[passage.tokens.words] + len(self._tokenizer.opening)]
+        for lesson, each, states in zip(lessons, pieces, found, strict=True):
+            yield states[each.bounds[lesson.tokens.words] + len(self._tokenizer.opening)]
 
 
 class Teacher(nn.Module):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hlbench.compiled import at_once, compiled
+from hlbench.compiled import compiled
 
 from .candidates import group_overlapping
 from .passages import Passage, Runs
@@ -71,8 +71,10 @@ def choose(passage: Passage, candidates: Runs, gains: Gains, limits: Limits) -> 
     table = np.column_stack([ends, runs[:, 1] - runs[:, 0], group_overlapping(runs)])
     tokens = len(passage.tokens.words)
     slots, values = np.empty((2, tokens), np.int64), np.empty(2 * tokens)
-    _lay_out(*passage.unigrams[1:], gains.unigrams, 0, slots[0], values)
-    _lay_out(*passage.bigrams[1:], gains.bigrams, tokens, slots[1], values)
+    orders = (passage.unigrams, gains.unigrams), (passage.bigrams, gains.bigrams)
+    for order, (ngrams, worth) in enumerate(orders):
+        slots[order] = (ngrams.counts.cumsum() - ngrams.counts + order * tokens)[ngrams.kinds]
+        values[slots[order] + ngrams.ranks] = worth
     chosen = np.full(table[-1, _SENTENCE] + 1, _NOTHING)
     problem = _Problem(table, slots, values)
     summary = _Summary(chosen, np.zeros(2 * tokens, np.int64), np.zeros(4))
@@ -82,23 +84,6 @@ def choose(passage: Passage, candidates: Runs, gains: Gains, limits: Limits) -> 
     else:
         _improve(problem, summary, limits, float(gains.reference_length))
     return np.asarray(runs[chosen[chosen != _NOTHING]])
-
-
-@compiled(small=lambda kinds, *_: len(kinds) < 1_000_000)
-def _lay_out(
-    kinds: Integers,
-    ranks: Integers,
-    counts: Integers,
-    gains: Floats,
-    offset: int,
-    slots: Integers,
-    values: Floats,
-) -> None:
-    """Fill a row of a problem's slots, and its values from `offset` on."""
-    ends = counts.cumsum()
-    for token in at_once(len(kinds)):
-        slots[token] = offset + ends[kinds[token]] - counts[kinds[token]]
-        values[slots[token] + ranks[token]] = gains[token]
 
 
 @compiled(small=lambda problem, *_: len(problem.candidates) < 400)

@@ -13,13 +13,13 @@ from hlbench.documents import Document, Span
 
 from .tokens import Integers, Tokens, find_tokens
 from .word_kinds import IDEOGRAPH
+from .word_table import HASH_MULTIPLIER
 
 Runs: TypeAlias = NDArray[np.int64]
 """Rows of (first word, word after the last), counted from a passage's start, in ascending order."""
 
 SECTION_WORDS = 1500
 _FURTHEST_BREAK = SECTION_WORDS // 3
-_MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class Ngrams(NamedTuple):
@@ -63,8 +63,7 @@ class Passage:
     @cached_property
     def tokens(self) -> Tokens:
         """The tokens, whose `words` count from the passage's first."""
-        offsets = self.document.word_offsets[self.words.start : self.words.stop]
-        return find_tokens(self.document.text, offsets)
+        return find_tokens(self.document.text, self._offsets)
 
     @cached_property
     def sentences(self) -> Integers:
@@ -78,7 +77,7 @@ class Passage:
 
         Two Chinese or Japanese characters with no space between them may belong to one word.
         """
-        offsets = self.document.word_offsets[self.words.start : self.words.stop]
+        offsets = self._offsets
         ideographs = self.tokens.word_kinds == IDEOGRAPH
         safe = np.ones(len(offsets) + 1, np.bool_)
         safe[1:-1] = ~(ideographs[:-1] & ideographs[1:]) | (offsets[:-1, 1] < offsets[1:, 0])
@@ -102,6 +101,10 @@ class Passage:
     def spans(self, runs: Runs) -> list[Span]:
         """The document's spans for rows of (first word, word after the last) of the passage."""
         return [self.document.span(*run) for run in (runs + self.words.start).tolist()]
+
+    @property
+    def _offsets(self) -> NDArray[np.int32]:
+        return self.document.word_offsets[self.words.start : self.words.stop]
 
 
 @lru_cache(maxsize=2)  # so that scoring words and selecting them share one reading
@@ -146,7 +149,7 @@ def _group(stems: Integers, size: int) -> tuple[Integers, Integers, Integers, In
     for index in range(len(stems)):
         key = 0
         for place in range(index, index + size):
-            key = (key + (stems[place] if place < len(stems) else -index - 1)) * _MULTIPLIER
+            key = (key + (stems[place] if place < len(stems) else -index - 1)) * HASH_MULTIPLIER
         slot = (key >> 32) & mask
         while first_seen[slot] >= 0 and keys[first_seen[slot]] != key:
             slot = (slot + 1) & mask

@@ -1,6 +1,7 @@
 """Text as ROUGE sees it: runs of letters and digits, whatever the case and the tokenizer."""
 
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +69,7 @@ def find(hashes: Integers, among: Integers) -> Integers:
     return places
 
 
+@lru_cache(maxsize=1 << 16)
 def atoms(word: str) -> tuple[str, ...]:
     """A word's tokens and marks, so that "didn't" and "did n't" give the same four."""
     if word.isascii() and word.isalnum():

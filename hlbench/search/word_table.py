@@ -14,8 +14,8 @@ from hlbench.compiled import at_once, compiled
 Records = NDArray[np.int32]
 _Integers = NDArray[np.int64]
 
+HASH_MULTIPLIER = 0x5851F42D4C957F2D
 _LEAST_SLOTS = 1 << 19
-_MULTIPLIER = 0x5851F42D4C957F2D
 _HASH, _PLACE = range(2)
 _COUNT_BITS = 32  # a place is a word's first record, and in its low bits how many it has
 
@@ -67,7 +67,7 @@ def _find_slots(
     for word in range(len(offsets)):
         key = np.int64(1)
         for code in codes[int(offsets[word, 0]) - origin : int(offsets[word, 1]) - origin]:
-            key = (key ^ key >> 32 ^ code) * _MULTIPLIER
+            key = (key ^ key >> 32 ^ code) * HASH_MULTIPLIER
         slots[word] = key
     # A loop of its own lets the processor wait for many slots of the table at a time.
     for word, key in enumerate(slots):
